@@ -63,7 +63,7 @@ WORK = [
     Work("regress, rough", COST),
     Work("regress random", f"{LINE} random site"),
     Work("regress random, rough", f"{COST} random clinic"),
-    Work("regress ar1", f"{LINE} errors ar1 order by x5"),
+    Work("regress ar1", "regress years ~ age + arm from rough.csv errors ar1 order by time"),
     Work("regress resistant", f"{LINE} resistant"),
     Work("regress resistant, rough", f"{COST} resistant"),
     Work("regress boxcox", f"{COST} boxcox"),

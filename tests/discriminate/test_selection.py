@@ -4,9 +4,17 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
+from statsmodels.api import MNLogit, add_constant
 from statsmodels.stats.contingency_tables import mcnemar
 
+from reportgen.analyses.discriminate.fit.fold_logits import FoldLogits
+from reportgen.analyses.shared.classification.passes import FOLD, with_folds
+from reportgen.analyses.shared.summaries.measure import GROUP
+from reportgen.arrays import slices
+from reportgen.batches.batch import Batch, concatenate
+from reportgen.batches.table import Table
 from reportgen.stats.classification.folds import fold_of
+from reportgen.stats.likelihood.logit import fitted_log_odds
 from support import result_of
 
 
@@ -100,3 +108,18 @@ def test_versus_names_a_winner_only_when_there_is_one(tmp_path, draw, iris):
     ]
     assert (separated["verdict"], separated["converged"]) == ("tie", False)
     assert separated["errors"] < 8
+
+
+@pytest.mark.parametrize("sizes", [[40, 25, 12], [70_000, 30_000, 10_000]])
+def test_the_logits_that_climb_together_are_each_the_fit_without_a_fold(draw, sizes):
+    data = draw(sizes, 2, seed=3, shift=0.5)
+    y = np.unique(data["g"], return_inverse=True)[1]
+    batch = Batch({GROUP: y, "a": np.exp(data["x0"] / 2), "b": data["x1"] + 1e4}, np.arange(len(y)) + 1)
+    table = with_folds(Table.of(batch.take(part) for part in slices(len(y), len(y) // 3)), GROUP, 3)
+    logits, rows = FoldLogits(table, ["a", "b"], 3, len(y)), concatenate(list(table.batches()))
+    x = rows.matrix(["a", "b"])
+    for fold in (0, 7):
+        train, centred = rows[FOLD] != fold, add_constant(x - x.mean(axis=0))
+        peer = MNLogit(rows[GROUP][train], centred[train]).fit(disp=False)
+        found = fitted_log_odds(logits.without(fold), x)[:, 1:]
+        assert np.abs(found - centred @ peer.params).max() < 1e-6

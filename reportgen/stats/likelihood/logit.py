@@ -48,6 +48,18 @@ def fitted_log_odds(fit: Point, x: Floats) -> Floats:
     return log_odds(fit.gamma @ fit.basis.transform, fit.basis.centred(x)).T
 
 
+@np.errstate(all="ignore")  # a point that overflows gets no score
+def scores_at(gammas: Floats, z: Floats, cases: Cases) -> Floats:
+    """The score alone, U = Σ (y − p) ⊗ z, at several points at once: points × equations × coordinates."""
+    points, equations, size = gammas.shape
+    odds = np.dot(gammas.reshape(-1, size), z).reshape(points, equations, -1)
+    highest = odds.max(axis=1, initial=0, keepdims=True)
+    np.exp(np.subtract(odds, highest, out=odds), out=odds)
+    odds *= cases.counts / (np.exp(-highest) + odds.sum(axis=1, keepdims=True))
+    observed = sums_of_products((cases.y == np.arange(1, equations + 1)[:, None]) * cases.counts, z)
+    return observed - sums_of_products(odds.reshape(points * equations, -1), z).reshape(gammas.shape)
+
+
 def _binary_derivatives(eta: Floats, z: Linear, cases: Cases) -> Derivatives:
     """The same as below in half the time, from the odds of each case's less likely outcome."""
     sign = 2.0 * cases.y - 1

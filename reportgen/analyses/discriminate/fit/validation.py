@@ -9,30 +9,28 @@ import numpy as np
 
 from reportgen.analyses.discriminate.fit.cases import within_reach
 from reportgen.analyses.discriminate.fit.checks import CHECKS
+from reportgen.analyses.discriminate.fit.fold_logits import FoldLogits
 from reportgen.analyses.discriminate.fit.soundness import refuse_singular_groups, refuse_singular_pooled
 from reportgen.analyses.discriminate.fit.tally import groups_in
 from reportgen.analyses.discriminate.prepare import Problem
 from reportgen.analyses.discriminate.result import Checks, Discrimination, Rival
 from reportgen.analyses.discriminate.result.classifier import log_odds, rule_for
 from reportgen.analyses.shared.classification.held_out import check_test_set
-from reportgen.analyses.shared.classification.passes import FOLD, roc_of, with_folds
+from reportgen.analyses.shared.classification.passes import folds_of, roc_of, with_folds
 from reportgen.analyses.shared.classification.test_sets import LabelledCases
 from reportgen.analyses.shared.summaries.measure import GROUP
-from reportgen.arrays import Flags, Floats
+from reportgen.arrays import Flags, Floats, Integers
 from reportgen.batches.batch import Batch
 from reportgen.batches.table import Table, merge_each
 from reportgen.frozen import frozen
-from reportgen.models.families.likelihood import data_of
 from reportgen.stats.classification.checks import bands_of, binned, check_calibration
 from reportgen.stats.classification.confusion import ErrorRates, confusion_counts, error_rates
 from reportgen.stats.classification.folds import FOLDS
-from reportgen.stats.discriminant.groups import GroupScatters, members
+from reportgen.stats.discriminant.groups import GroupScatters
 from reportgen.stats.discriminant.selection import difference_sums, paired_p, select_variables
 from reportgen.stats.distributions import posteriors
-from reportgen.stats.likelihood.cases import Cases
 from reportgen.stats.likelihood.checks import Misfit
-from reportgen.stats.likelihood.logit import Multinomial, fitted_log_odds
-from reportgen.stats.likelihood.newton import Iterate, Survey, maximise, survey_of
+from reportgen.stats.likelihood.logit import fitted_log_odds
 
 _IN_A_FOLD = " once a tenth of the cases is held out"
 
@@ -107,22 +105,29 @@ def cross_validate(problem: Problem) -> tuple[ErrorRates, dict[str, Rival]]:
     """The errors of the rule in force, and of each rule that `versus` names."""
     g, names = len(problem.levels), [name.text for name in problem.options.measurements]
     table = with_folds(problem.selection.table, GROUP, g)
-    by_fold = table.total(lambda batch: [groups_in(part, names, g) for part in _split(batch)], merge_each)
+    by_fold = table.total(lambda batch: [groups_in(part, names, g) for part in folds_of(batch)], merge_each)
     trainer = _Trainer(problem, table)
     rules = [trainer.rules(fold, reduce(add, by_fold[:fold] + by_fold[fold + 1 :])) for fold in range(FOLDS)]
     stakes = problem.stakes
-    weights = stakes.priors / sum(groups.sizes for groups in by_fold)
+    losses = stakes.costs * (stakes.priors / sum(groups.sizes for groups in by_fold))[:, None]
 
     def tested(batch: Batch) -> tuple[Floats, Floats]:
-        parts, actual = _split(batch), batch[GROUP]
-        assigned = np.empty((len(rules[0]), len(batch)), dtype=np.int64)
-        for part, positions, of_fold in zip(parts, members(batch[FOLD], FOLDS), rules, strict=True):
-            assigned[:, positions] = [stakes.decide(rule.log_densities(part)) for rule in of_fold]
-        losses = stakes.costs[actual, assigned] * weights[actual]
+        actual = batch[GROUP]
+        assigned = np.hstack(
+            [
+                [stakes.decide(rule.log_densities(part)) for rule in of_fold]
+                for part, of_fold in zip(folds_of(batch), rules, strict=True)
+            ]
+        )
         return (
             np.array([confusion_counts(actual, by_rule, g, batch.counts) for by_rule in assigned]),
-            np.array([difference_sums(loss - losses[0], batch.frequencies) for loss in losses]),
+            np.array([differences(batch, by_rule, assigned[0]) for by_rule in assigned]),
         )
+
+    def differences(batch: Batch, assigned: Integers, in_force: Integers) -> Floats:
+        apart = np.flatnonzero(assigned != in_force)
+        actual, counts = batch[GROUP][apart], batch.frequencies[apart]
+        return difference_sums(losses[actual, assigned[apart]] - losses[actual, in_force[apart]], counts)
 
     confusions, sums = table.total(tested, merge_each)
     alpha = problem.study.alpha
@@ -132,10 +137,6 @@ def cross_validate(problem: Problem) -> tuple[ErrorRates, dict[str, Rival]]:
         method: rival(rates[i], sums[i], level, all(of_fold[i].converged for of_fold in rules))
         for i, method in enumerate(problem.options.versus, start=1)
     }
-
-
-def _split(batch: Batch) -> list[Batch]:
-    return [batch.take(positions) for positions in members(batch[FOLD], FOLDS)]
 
 
 def rival(rates: ErrorRates, sums: Floats, level: float, converged: bool = True) -> Rival:
@@ -157,8 +158,7 @@ class _Trainer:
 
     def __init__(self, problem: Problem, table: Table) -> None:
         self._problem, self._table = problem, table
-        self._logit_fits: dict[tuple[str, ...], Iterate] = {}  # a start for the next fold
-        self._surveys: dict[tuple[str, ...], Survey] = {}  # every fold has the same extremes
+        self._logits: dict[tuple[str, ...], FoldLogits] = {}  # by their variables
 
     def rules(self, fold: int, training: GroupScatters) -> list[_FoldRule]:
         """The rule in force, then its rivals, all on the variables that this fold selects."""
@@ -184,17 +184,10 @@ class _Trainer:
 
     def _logistic(self, fold: int, groups: GroupScatters, names: tuple[str, ...]) -> _FoldRule:
         """The groups' shares of the sample are taken out of its odds, so that the priors can go in."""
-        usage = self._problem.selection.usage
-        data = data_of(
-            self._table,  # the fold's own cases count for nothing, which is quicker than taking them out
-            lambda b: Cases(b.matrix(names), b[GROUP], b.frequencies * (b[FOLD] != fold)),
-            Multinomial(len(groups)),
-            usage.rows or usage.n,
-        )
-        start = self._logit_fits.get(names)
-        if start and start.converged and names not in self._surveys:
-            self._surveys[names] = survey_of(data)
-        fit = self._logit_fits[names] = maximise(data, start, self._surveys.get(names))
+        if names not in self._logits:
+            usage = self._problem.selection.usage
+            self._logits[names] = FoldLogits(self._table, names, len(groups), usage.rows or usage.n)
+        fit = self._logits[names].without(fold)
         return _FoldRule(
             lambda batch: fitted_log_odds(fit, batch.matrix(names)) - np.log(groups.sizes), fit.converged
         )

@@ -1,6 +1,7 @@
 """Passes over a Table that every classifier needs: the ROC curve and folds."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from reportgen.batches.batch import Batch
 from reportgen.batches.table import Table
 from reportgen.stats.classification.folds import FOLDS, dealt_before, fold_of
 from reportgen.stats.classification.roc import Roc, roc_from_tallies
+from reportgen.stats.discriminant.groups import members
 
 FOLD = "\0fold"
 
@@ -29,27 +31,38 @@ def roc_of(
 
 
 def with_folds(table: Table, group_key: str, groups: int) -> Table:
-    """Adds the column FOLD. A counted row is split into one row for each fold that its cases fall in."""
+    """Adds the column FOLD, by which each batch is then in order.
 
-    def batches() -> Iterator[Batch]:
-        seen = np.zeros(groups, dtype=np.int64)
-        for batch in table.batches():
-            group, counts = batch[group_key], batch.frequencies.astype(np.int64)
-            first_case = np.empty(len(batch), dtype=np.int64)
-            for level in range(groups):
-                members = np.flatnonzero(group == level)
-                first_case[members] = seen[level] + np.cumsum(counts[members]) - counts[members]
-                seen[level] += counts[members].sum()
-            yield _dealt(batch, first_case, group)
+    A counted row is split into one row for each fold that its cases fall in.
+    """
+    sizes = dict(table.map(lambda b: (b.rows[0], np.bincount(b[group_key], b.counts, groups))))
+    earlier = accumulate(sizes.values(), initial=np.zeros(groups))
+    seen = dict(zip(sizes, earlier, strict=False))  # by a batch's first row
 
-    return Table.of(batches())
+    def in_folds(batch: Batch) -> Batch:
+        group, counts = batch[group_key], batch.frequencies
+        first_case = np.empty(len(batch), dtype=np.int64)
+        for before, positions in zip(seen[batch.rows[0]], members(group, groups), strict=True):
+            first_case[positions] = before + np.cumsum(counts[positions]) - counts[positions]
+        dealt = _dealt(batch, first_case, group)
+        return dealt.take(np.argsort(dealt[FOLD], kind="stable"))
+
+    return table.transform(in_folds).stored()
+
+
+def folds_of(batch: Batch) -> list[Batch]:
+    """Each fold's rows in a batch of `with_folds`. There may be none."""
+    edges = np.searchsorted(batch[FOLD], np.arange(FOLDS + 1))
+    return [batch.take(slice(start, stop)) for start, stop in pairwise(edges)]
 
 
 def _dealt(batch: Batch, first_case: Integers, group: Integers) -> Batch:
     if batch.counts is None:
-        return Batch({**batch.columns, FOLD: fold_of(first_case, group, FOLDS)}, batch.rows)
+        return Batch({**batch.columns, FOLD: fold_of(first_case, group, FOLDS).astype(np.int8)}, batch.rows)
     past_last_case = first_case + batch.counts.astype(np.int64)
     dealt = dealt_before(past_last_case, group, FOLDS) - dealt_before(first_case, group, FOLDS)
     row, fold = np.nonzero(dealt)
     split = batch.take(row)
-    return Batch({**split.columns, FOLD: fold}, split.rows, dealt[row, fold].astype(np.float64))
+    return Batch(
+        {**split.columns, FOLD: fold.astype(np.int8)}, split.rows, dealt[row, fold].astype(np.float64)
+    )
