@@ -23,6 +23,7 @@ SNAPSHOT_SUFFIX = ".snapshot.parquet"  # follows a block's name, for the rows th
 REPORT_SUFFIXES = (".html", ".htm", ".pdf", ".docx", ".json", ".zip")
 ANY_DATA_SUFFIX = ".<data>"  # ends the pattern for the data file with the spec's own stem
 _ENTRY = re.compile(r"-entry(\d{6,18})(?=\.\w+$)")  # in the name of a file in an archive
+_EXPORT_ENDING = re.compile(r"-(predictions|inversions)(-\d+)?(\.stale(-\d+)?)?\.csv$")
 
 
 @frozen
@@ -43,8 +44,10 @@ def search(folder: Path, pattern: str, output: str | None = None) -> tuple[str, 
 
     With a spec's `output_pattern`, the files that it writes itself are left out.
     """
-    parts = pattern.replace(ANY_DATA_SUFFIX, ".*").split("/")
-    wide = "/".join(part if part == "**" else "*" if "*" in part else glob.escape(part) for part in parts)
+    parts = (
+        part if part == "**" else "*" if "*" in part else glob.escape(part) for part in pattern.split("/")
+    )
+    wide = "/".join(parts).replace(ANY_DATA_SUFFIX, ".*")
     found = glob.glob(wide, root_dir=folder, recursive=True)  # noqa: PTH207 (skips hidden files)
     paths = [
         p for p in matching(pattern, (Path(path).as_posix() for path in found)) if (folder / p).is_file()
@@ -89,9 +92,10 @@ def entry_number(name: str) -> int | None:
 
 def _is_export(file: Path, output: str) -> bool:
     """Named as the spec's CSV files are, or its groups', and with their column of notes."""
+    if not (ending := _EXPORT_ENDING.search(path := file.absolute().as_posix())):
+        return False
     stem = "[^/]*".join(map(re.escape, output.split("*")))
-    name = rf"/{stem}(/[^/]+)?-[^/]+-(predictions|inversions)(-\d+)?(\.stale(-\d+)?)?\.csv$"
-    if not re.search(name, file.absolute().as_posix()):
+    if not re.search(rf"/{stem}(/[^/]+)?-[^/]+$", path[: ending.start()]):
         return False
     with file.open("rb") as stream:
         return bool(re.search(rb'[,;\t]"?note\b', stream.readline(2**20)))
@@ -103,9 +107,13 @@ def matching(pattern: str, paths: Iterable[str]) -> tuple[str, ...]:
     *folders, name = stem.split("/")
     expression = "".join("(?:[^/]+/)*" if part == "**" else _expression(part) + "/" for part in folders)
     expression += ".+" if name == "**" else _expression(name)
-    if stem != pattern:
-        expression += f"(?i:{'|'.join(map(re.escape, DATA_SUFFIXES))})"
-    found = {path for path in paths if re.fullmatch(expression, path)}
+    endings = DATA_SUFFIXES if stem != pattern else ("",)
+    found = {
+        path
+        for path in paths
+        for ending in endings
+        if path.lower().endswith(ending) and re.fullmatch(expression, path[: len(path) - len(ending)])
+    }
     return tuple(sorted((p for p in found if not PurePosixPath(p).name.startswith("~$")), key=_naturally))
 
 
