@@ -4,7 +4,6 @@ import gc
 import os
 import signal
 import sys
-import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
@@ -24,7 +23,6 @@ def tune() -> None:
     gc.freeze()
     gc.set_threshold(_COLLECT_AFTER)
     _keep_freed_memory()
-    _leave_out_3d()
     sys.meta_path.insert(0, _UnusedLibraries())
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwinds, as Ctrl-C does
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under `nohup`
@@ -75,12 +73,6 @@ def _keep_freed_memory() -> None:
             mallopt = ctypes.CDLL(None).mallopt
             mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
             mallopt(_M_TRIM_THRESHOLD, 64 * 2**20)
-
-
-def _leave_out_3d() -> None:
-    """matplotlib imports its 3D toolkit if it can, and does without it otherwise. No figure needs it."""
-    sys.modules["mpl_toolkits.mplot3d"] = None  # type: ignore[assignment]
-    warnings.filterwarnings("ignore", "Unable to import Axes3D")
 
 
 def leave(status: int) -> NoReturn:

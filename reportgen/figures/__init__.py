@@ -1,4 +1,4 @@
-"""A chart's description → SVG or PNG. Start at pictures.py, which imports no matplotlib until it draws."""
+"""Picture ─ layout.py → Drawing ─ svg.py or export.py → a file. matplotlib is not imported until then."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -11,9 +11,14 @@ def draw(pictures: Sequence[Picture], image_format: ImageFormat) -> list[bytes]:
     """Each picture's file. The same pictures always give the same bytes."""
     if not pictures:
         return []
-    from reportgen.figures.export import export  # matplotlib is slow to import
+    from reportgen.figures.layout import lay_out
+    from reportgen.figures.svg import as_svg
 
-    return export(pictures, image_format)
+    if image_format == "svg":
+        return [as_svg(lay_out(picture)) for picture in pictures]
+    from reportgen.figures.export import export  # matplotlib's figures take twice as long again to import
+
+    return [export(lay_out(picture), image_format) for picture in pictures]
 
 
 def draw_together(rows: Sequence[Sequence[Picture]], image_format: Literal["svg", "png"]) -> bytes:
@@ -23,6 +28,6 @@ def draw_together(rows: Sequence[Sequence[Picture]], image_format: Literal["svg"
     return sheet([draw(row, image_format) for row in rows], image_format)
 
 
-def warm_up() -> None:
-    """Imports matplotlib and makes its axes and ticks ahead of need."""
-    draw([Picture(Chart(Axis("x"), Axis("y"), (Points([0, 1], [0, 1]),)), PANEL)], "svg")
+def warm_up(image_format: ImageFormat) -> None:
+    """Imports matplotlib ahead of need."""
+    draw([Picture(Chart(Axis("x"), Axis("y"), (Points([0, 1], [0, 1]),)), PANEL)], image_format)

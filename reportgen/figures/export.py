@@ -1,79 +1,91 @@
-"""Pictures → files, whatever the caller's matplotlib settings are."""
+"""Drawing → a file that needs no font of the reader's: a PNG, or an SVG whose letters are outlines."""
 
-from collections.abc import Sequence
-from functools import cache
 from io import BytesIO
 from threading import Lock
 from typing import Any
 
 import matplotlib
+import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 from matplotlib.text import Text
+from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 
+from reportgen.figures.drawing import Drawing, Item, Label, Markers, Shape
 from reportgen.figures.fonts import OWN_SCALE, families_for
-from reportgen.figures.layout import lay_out, new_axes
-from reportgen.figures.pictures import ImageFormat, Picture
-from reportgen.figures.style import GRID, INK, MUTED, TEXT_SIZE
-from reportgen.figures.svg import NO_METADATA, CompactSVG
+from reportgen.figures.pictures import PNG_DPI, ImageFormat
+from reportgen.figures.style import INK, PAPER, TEXT_SIZE
 
-PNG_DPI = 220
 SETTINGS: dict[Any, Any] = {
     **{key: value for key, value in dict.items(matplotlib.rcParamsDefault) if key != "backend"},
-    **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"), INK),
-    **dict.fromkeys(("axes.edgecolor", "xtick.color"), MUTED),
-    **dict.fromkeys(("axes.linewidth", "xtick.major.width", "grid.linewidth"), 0.6),
-    **dict.fromkeys(("axes.spines.top", "axes.spines.right", "ytick.left"), False),
-    "axes.axisbelow": True,
-    "font.size": TEXT_SIZE,
-    "grid.color": GRID,
+    "font.size": TEXT_SIZE * OWN_SCALE,
     "lines.scale_dashes": False,
-    "lines.solid_capstyle": "butt",
-    "path.simplify": False,  # it would drop points, which are strokes of no length
+    "path.simplify": False,
     "path.snap": False,
     "svg.hashsalt": "reportgen",
+    "text.color": INK,
     "text.parse_math": False,
-    "xtick.major.pad": 2,
-    "xtick.major.size": 3,
-    "ytick.major.pad": 1,
-    "ytick.major.size": 3,
 }
-_drawing = Lock()  # matplotlib's settings and the reused axes belong to the whole process
-_reused_axes = cache(new_axes)  # making or clearing Axes takes longer than drawing a chart
+_POINTS_PER_INCH = 72
+_drawing = Lock()  # matplotlib's settings belong to the whole process
 
 
-def export(pictures: Sequence[Picture], image_format: ImageFormat) -> list[bytes]:
+def export(drawing: Drawing, image_format: ImageFormat) -> bytes:
+    """The caller's matplotlib settings neither matter nor change."""
+    file = BytesIO()
     with _drawing, matplotlib.rc_context(SETTINGS):
-        if image_format == "svg":
-            return [_svg(picture) for picture in pictures]
-        return [_saved(in_installed_fonts(picture), image_format) for picture in pictures]
+        figure = as_figure(drawing)
+        if image_format == "png":
+            figure.savefig(file, format="png", dpi=PNG_DPI, metadata={"Software": None})
+        else:
+            figure.savefig(file, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    return file.getvalue()
 
 
-def in_installed_fonts(picture: Picture) -> Figure:
-    figure = lay_out(picture, new_axes(*_scales(picture)))
-    for text in figure.findobj(Text):
-        families = families_for(text.get_text().replace("\n", ""))
-        text.set_fontfamily(families)
-        text.set_fontsize(TEXT_SIZE * OWN_SCALE)
-        if len(families) > 1:
-            text.set_fontweight("normal")  # a fallback font may have no bold
+def as_figure(drawing: Drawing) -> Figure:
+    figure = Figure((drawing.width / _POINTS_PER_INCH, drawing.height / _POINTS_PER_INCH), facecolor=PAPER)
+    in_points = Affine2D().scale(1 / _POINTS_PER_INCH) + figure.dpi_scale_trans
+    for order, item in enumerate(drawing.items):
+        artist = figure.add_artist(_artist(item))
+        artist.set_transform(in_points)
+        artist.set_zorder(order)
+        if isinstance(item, Shape) and item.is_clipped:
+            artist.set_clip_box(TransformedBbox(Bbox(drawing.plot.corners), in_points))
     return figure
 
 
-def _scales(picture: Picture) -> tuple[bool, bool]:
-    return picture.chart.x.scale == "log", picture.chart.y.scale == "log"
+def _artist(item: Item) -> Artist:
+    if isinstance(item, Label):
+        return _text(item)
+    paint = item.paint
+    fill, edge = paint.fill or "none", paint.edge or "none"
+    if isinstance(item, Markers):
+        style: dict[str, Any] = {"ms": item.size, "mfc": fill, "mec": edge, "mew": paint.width}
+        return Line2D(item.centres[:, 0], item.centres[:, 1], linestyle="", marker=item.marker, **style)
+    pieces = (Path(np.vstack([o, o[0]]), closed=True) if paint.fill else Path(o) for o in item.outlines)
+    dashes = (0, paint.dashes) if paint.dashes else "solid"
+    return PathPatch(
+        Path.make_compound_path(*pieces),
+        facecolor=fill,
+        edgecolor=edge,
+        linewidth=paint.width,
+        linestyle=dashes,
+        joinstyle="round",
+    )
 
 
-def _svg(picture: Picture) -> bytes:
-    figure = lay_out(picture, _reused_axes(*_scales(picture)))
-    renderer = CompactSVG(round(figure.bbox.width), round(figure.bbox.height))
-    figure.draw(renderer)
-    return renderer.finished()
-
-
-def _saved(figure: Figure, image_format: ImageFormat) -> bytes:
-    file = BytesIO()
-    if image_format == "png":
-        figure.savefig(file, format="png", dpi=PNG_DPI, metadata={"Software": None})
-    else:
-        figure.savefig(file, format="svg", metadata=NO_METADATA)
-    return file.getvalue()
+def _text(label: Label) -> Text:
+    families = families_for(label.text)
+    return Text(
+        label.x,
+        label.y,
+        label.text,
+        horizontalalignment=label.align,
+        rotation=90 if label.reads_upwards else 0,
+        rotation_mode="anchor",
+        fontfamily=families,
+        fontweight="bold" if label.is_bold and len(families) == 1 else "normal",  # a fallback may have none
+    )

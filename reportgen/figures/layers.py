@@ -1,12 +1,8 @@
-"""Draws each kind of layer on the axes."""
+"""Each kind of layer → its shapes and markers."""
 
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
-from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from reportgen.document.charts import (
@@ -23,6 +19,7 @@ from reportgen.document.charts import (
     Regions,
     Rule,
 )
+from reportgen.figures.drawing import Colour, Markers, Paint, Plot, Shape, rectangles
 from reportgen.figures.style import INK, MUTED, PAPER, diverging, look_of, tint
 
 MARK_SIZE = 6.0
@@ -30,33 +27,81 @@ LARGEST_POINT = 9.0  # that stands for many rows
 MOST_COATS = 6  # a path is no darker where it overlaps itself, so a crowd is drawn as several
 # Up to this many points in a chart: their size and opacity.
 _POINT_STYLES = ((60, 4.4, 0.85), (180, 3.6, 0.8), (600, 3.0, 0.65), (np.inf, 2.3, 0.45))
-_FAR = 1e100  # where an endless interval ends
+_FAR = 10_000  # points: where an endless interval ends
 
 
-def draw_layer(axes: Axes, chart: Chart, layer: Layer) -> list[Artist]:
-    """Returns the artists that stand for the layer in a legend."""
+def values_drawn(chart: Chart) -> tuple[np.ndarray, np.ndarray]:
+    """The x and the y values that the axes have to reach."""
+    pairs = (np.array(pair, dtype=float) for layer in chart.layers for pair in _pairs(chart, layer))
+    drawn = np.hstack([np.empty((2, 0)), *pairs])
+    x, y = drawn[:, _are_finite(*drawn)]
+    rules = [layer for layer in chart.layers if isinstance(layer, Rule)]
+    x = np.append(x, [rule.x for rule in rules if rule.x is not None])
+    y = np.append(y, [rule.y or 0 for rule in rules if rule.x is None])
+    return x[np.isfinite(x)], y[np.isfinite(y)]
+
+
+def _pairs(chart: Chart, layer: Layer) -> Iterator[tuple[Coordinates, Coordinates]]:
+    match layer:
+        case Points() | Marks():
+            x, y = _in_view(chart, layer)
+            yield x, y
+        case Line():
+            yield layer.x, layer.y
+        case Band():
+            yield from ((layer.x, layer.low), (layer.x, layer.high))
+        case Intervals():
+            for ends in (layer.low, layer.high):
+                yield (ends, layer.at) if layer.horizontal else (layer.at, ends)
+        case Rectangles():
+            yield from ((layer.left, layer.bottom), (layer.right, layer.top))
+        case Regions():
+            yield (min(layer.x), max(layer.x)), (min(layer.y), max(layer.y))
+
+
+def draw_layer(plot: Plot, chart: Chart, layer: Layer) -> Sequence[Shape | Markers]:
+    """The last of these stands for the layer in a legend; of ringed points, the last two."""
     match layer:
         case Points():
-            return _points(axes, chart, layer)
+            return _points(plot, chart, layer)
         case Marks():
-            return _marks(axes, chart, layer)
+            return _marks(plot, chart, layer)
         case Line():
             look = look_of(layer.series)
             dashes, width = ((3.5, 2.5), 0.9) if layer.dashed else (look.dashes, 1.3)
-            return [*axes.plot(layer.x, layer.y, color=look.colour, linewidth=width, dashes=dashes)]
+            return [_line(plot, plot.place(layer.x, layer.y), Paint(None, (look.colour, 1), width, dashes))]
         case Rule():
-            rule, at = (axes.axhline, layer.y) if layer.x is None else (axes.axvline, layer.x)
-            return [rule(at or 0, color=MUTED, linewidth=0.8, dashes=(4, 3))]
+            x = (plot.x.start, plot.x.end) if layer.x is None else (layer.x,) * 2
+            y = (layer.y or 0,) * 2 if layer.x is None else (plot.y.start, plot.y.end)
+            return [_line(plot, plot.place(x, y), Paint(None, (MUTED, 1), 0.8, (4, 3)))]
         case Band():
-            # Transparency goes in the colours: that of a whole artist costs WeasyPrint a group.
-            colour = look_of(layer.series).colour, 0.1 if layer.faint else 0.22
-            return [axes.fill_between(layer.x, layer.low, layer.high, facecolor=colour, linewidth=0)]
+            return [_band(plot, layer)]
         case Intervals():
-            return _intervals(axes, layer)
+            return _intervals(plot, layer)
         case Rectangles():
-            return _rectangles(axes, layer)
+            return [_rectangles(plot, layer)]
         case Regions():
-            return _regions(axes, layer)
+            return _regions(plot, layer)
+
+
+def _are_finite(*columns: Coordinates) -> np.ndarray:
+    return np.asarray(np.isfinite(np.array(columns, dtype=float)).all(axis=0))
+
+
+def _shape(plot: Plot, outlines: Sequence[np.ndarray], paint: Paint) -> Shape:
+    """Clipped only if it needs to be, since that slows a PDF."""
+    if not outlines or plot.holds(np.concatenate(outlines)).all():
+        return Shape(outlines, paint)
+    return Shape([outline.clip(-_FAR, _FAR) for outline in outlines], paint, is_clipped=True)
+
+
+def _line(plot: Plot, places: np.ndarray, paint: Paint) -> Shape:
+    """In pieces, between the places where it is not finite or runs far outside the plot."""
+    path = Path(places)
+    path.should_simplify = False
+    width, height = plot.corners[1] + 10
+    pieces = path.to_polygons(width=width, height=height, closed_only=False)
+    return _shape(plot, [np.asarray(piece) for piece in pieces], paint)
 
 
 def _in_view(chart: Chart, layer: Points | Marks) -> np.ndarray:
@@ -70,70 +115,81 @@ def _in_view(chart: Chart, layer: Points | Marks) -> np.ndarray:
     return np.array([layer.x, layer.y], dtype=float)[:, within(chart.x, layer.x) & within(chart.y, layer.y)]
 
 
-def _markers(axes: Axes, at: np.ndarray, marker: str, size: float, fill: object, edge: object) -> Line2D:
+def _markers(
+    plot: Plot, places: np.ndarray, marker: str, size: float, fill: Colour | None, edge: Colour | None
+) -> Markers:
     size *= {"o": 1, "s": 0.88, "D": 0.85, "*": 1.5}.get(marker, 1.1)  # so that all look as large
-    width = 0 if edge == "none" else 0.7
-    style: dict[str, Any] = {"marker": marker, "ms": size, "mfc": fill, "mec": edge, "mew": width}
-    return axes.add_line(Line2D(at[0], at[1], linestyle="", clip_on=False, **style))  # quicker than `plot`
+    return Markers(places[plot.holds(places)], marker, size, Paint(fill, edge, 0.7 if edge else 0))
 
 
-def _points(axes: Axes, chart: Chart, points: Points) -> list[Artist]:
-    at, look = _in_view(chart, points), look_of(points.series)
+def _points(plot: Plot, chart: Chart, points: Points) -> list[Markers]:
+    at, look, drawn = _in_view(chart, points), look_of(points.series), []
     crowd = sum(len(layer.x) for layer in chart.layers if isinstance(layer, Points))
     size, opacity = next(style for most, *style in _POINT_STYLES if crowd <= most)
     colour = look.colour, 1 if points.flagged else opacity
-    paint = ("none", colour) if look.hollow else (colour, "none")
+    paint = (None, colour) if look.hollow else (colour, None)
     if points.counted:
         at, repeats = np.unique(at, axis=1, return_counts=True)
         if repeats.max(initial=1) > 1:
             size = _POINT_STYLES[1][1] if len(repeats) <= _POINT_STYLES[1][0] else size
             sizes = np.round(size * np.minimum(repeats ** (1 / 3), LARGEST_POINT / size), 1)
-            for larger in np.unique(sizes[repeats > 1]):
-                _markers(axes, at[:, sizes == larger], look.marker, larger, *paint)
+            for larger in sorted(set(sizes[repeats > 1].tolist())):
+                drawn.append(_markers(plot, plot.place(*at[:, sizes == larger]), look.marker, larger, *paint))
             at = at if points.flagged else at[:, repeats == 1]
-    coats = min(1 + at.shape[1] // 100, MOST_COATS)
-    drawn = [_markers(axes, at[:, coat::coats], look.marker, size, *paint) for coat in range(coats)]
-    return [drawn[0], _markers(axes, at, "o", size + 3.6, "none", INK)] if points.flagged else [drawn[0]]
+    places, coats = plot.place(*at), min(1 + at.shape[1] // 100, MOST_COATS)
+    drawn += [_markers(plot, places[coat::coats], look.marker, size, *paint) for coat in range(coats)]
+    return [*drawn, _markers(plot, places, "o", size + 3.6, None, (INK, 1))] if points.flagged else drawn
 
 
-def _marks(axes: Axes, chart: Chart, marks: Marks) -> list[Artist]:
-    at, look = _in_view(chart, marks), look_of(marks.series)
-    _markers(axes, at, look.marker, MARK_SIZE + 2.6, PAPER, "none")  # a halo, to stand out from a crowd
-    paint = (PAPER, look.colour) if look.hollow else (look.colour, INK)
-    return [_markers(axes, at, look.marker, MARK_SIZE, *paint)]
+def _marks(plot: Plot, chart: Chart, marks: Marks) -> list[Markers]:
+    places, look = plot.place(*_in_view(chart, marks)), look_of(marks.series)
+    halo = _markers(plot, places, look.marker, MARK_SIZE + 2.6, (PAPER, 1), None)  # to stand out from a crowd
+    fill, edge = (PAPER, look.colour) if look.hollow else (look.colour, INK)
+    return [halo, _markers(plot, places, look.marker, MARK_SIZE, (fill, 1), (edge, 1))]
 
 
-def _intervals(axes: Axes, layer: Intervals) -> list[Artist]:
-    """One line with gaps, whose markers are the caps."""
+def _band(plot: Plot, band: Band) -> Shape:
+    """It has a gap wherever a value is not finite."""
+    low, high = plot.place(band.x, band.low), plot.place(band.x, band.high)
+    known = np.flatnonzero(_are_finite(band.x, band.low, band.high))
+    runs = np.split(known, 1 + np.flatnonzero(np.diff(known) > 1))
+    outlines = [np.concatenate([low[run], high[run[::-1]]]) for run in runs if len(run)]
+    return _shape(plot, outlines, Paint((look_of(band.series).colour, 0.1 if band.faint else 0.22)))
+
+
+def _intervals(plot: Plot, layer: Intervals) -> list[Shape | Markers]:
+    """One line with gaps, and markers for its caps."""
     at = np.repeat(layer.at, 3)
     ends = np.column_stack([layer.low, layer.high, np.full(len(layer.at), np.nan)]).ravel()
-    axes.update_datalim(np.column_stack([ends, at] if layer.horizontal else [at, ends]))
-    ends = ends.clip(-_FAR, _FAR)
-    x, y, cap = (ends, at, "|") if layer.horizontal else (at, ends, "_")
-    colour = look_of(layer.series).colour
-    return [axes.add_artist(Line2D(x, y, color=colour, linewidth=1, marker=cap, markersize=4))]
+    places = (plot.place(ends, at) if layer.horizontal else plot.place(at, ends)).clip(-_FAR, _FAR)
+    paint = Paint(edge=(look_of(layer.series).colour, 1), width=1)
+    caps = Markers(places[plot.holds(places)], "|" if layer.horizontal else "_", 4, paint)
+    return [caps, _line(plot, places, paint)]
 
 
-def _rectangles(axes: Axes, layer: Rectangles) -> list[Artist]:
-    """One patch for all, since `bar` makes an artist of each."""
-    x, y = [layer.left, layer.right, layer.right, layer.left], [layer.bottom] * 2 + [layer.top] * 2
-    corners = np.array([x, y], dtype=float).T
-    corners = corners[np.isfinite(corners).all(axis=(1, 2))]
-    axes.update_datalim(corners.reshape(-1, 2))
+def _rectangles(plot: Plot, layer: Rectangles) -> Shape:
+    lower, upper = plot.place(layer.left, layer.bottom), plot.place(layer.right, layer.top)
+    is_known = _are_finite(layer.left, layer.right, layer.bottom, layer.top)
     look = look_of(layer.series)
     if layer.shade is None:
-        fill, edge, dashes = (look.colour, 0.45), look.colour, look.dashes
+        paint = Paint((look.colour, 0.45), (look.colour, 1), 0.6, look.dashes)
     else:
-        fill, edge, dashes = (diverging(layer.shade), 1), MUTED, (4, 3) if layer.shade < 0 else ()
-    path = Path.make_compound_path_from_polys(corners)
-    style = (0, dashes) if dashes else "solid"
-    return [axes.add_artist(PathPatch(path, facecolor=fill, edgecolor=edge, linewidth=0.6, linestyle=style))]
+        paint = Paint((diverging(layer.shade), 1), (MUTED, 1), 0.6, (4, 3) if layer.shade < 0 else ())
+    return _shape(plot, rectangles(lower[is_known], upper[is_known]), paint)
 
 
-def _regions(axes: Axes, regions: Regions) -> list[Artist]:
+def _regions(plot: Plot, regions: Regions) -> list[Shape]:
+    from contourpy import contour_generator
+
+    territories = []
     for series, margin in enumerate(regions.margins):
         if margin.max() > 0:
-            fill = tint(look_of(series).colour, 0.1)
-            territory = axes.contourf(regions.x, regions.y, margin, [0, 2 * margin.max()], colors=[fill])
-            territory.set(edgecolor=MUTED, linewidth=0.6, antialiased=True)
-    return []
+            contours = contour_generator(regions.x, regions.y, margin, fill_type="OuterOffset")
+            borders = (
+                border  # a hole's runs the other way round
+                for points, offsets in zip(*contours.filled(0, 2 * margin.max()), strict=True)
+                for border in np.split(points, offsets[1:-1])
+            )
+            paint = Paint((tint(look_of(series).colour, 0.1), 1), (MUTED, 1), 0.6)
+            territories.append(_shape(plot, [plot.place(*border.T) for border in borders], paint))
+    return territories

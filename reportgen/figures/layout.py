@@ -4,22 +4,19 @@ Margins are worked out from the labels' lengths, which is many times quicker tha
 """
 
 import math
+from collections.abc import Iterator
 
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.axis import Tick as DrawnTick
-from matplotlib.axis import XAxis, YAxis
-from matplotlib.figure import Figure
-from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
-from matplotlib.transforms import Bbox
+import numpy as np
 
-from reportgen.document.charts import Chart, Regions
-from reportgen.figures.labels import add_legend, write_names
-from reportgen.figures.layers import draw_layer
+from reportgen.document.charts import Chart, Points, Regions
+from reportgen.figures.drawing import Drawing, Item, Paint, Plot, Shape, line, written
+from reportgen.figures.labels import Keys, legend, names
+from reportgen.figures.layers import draw_layer, values_drawn
 from reportgen.figures.pictures import SINGLE, WIDE, Picture
-from reportgen.figures.scales import set_limits
-from reportgen.figures.style import PAPER, TEXT_SIZE, text_height, text_width, wrapped
+from reportgen.figures.scales import Scale, scales_of
+from reportgen.figures.style import GRID, MUTED, text_height, text_width, wrapped
 from reportgen.figures.ticks import Tick, bottom_ticks, labels_of, side_ticks, stacked
+from reportgen.frozen import frozen
 
 ASPECT = 0.43  # the plot's usual height over the figure's width
 SHORTEST_PLOT = 86
@@ -29,104 +26,72 @@ ROW_HEIGHT = 26
 TABLE_ROW_HEIGHT = 16
 ROW_GAP = 3
 SPACE = 4
+TICK_LENGTH = 3
 TICK_ROOM = 6  # from an axis to its tick labels
 RIGHT_MARGIN = 10
+THIN = 0.6  # the width of axes, ticks and grid
 
 
-def new_axes(log_x: bool, log_y: bool) -> Axes:
-    axes = Figure(dpi=72, facecolor=PAPER).add_axes((0, 0, 1, 1), autoscale_on=False)
-    axes.patch.set_visible(False)
-    axes.set(xscale="log" if log_x else "linear", yscale="log" if log_y else "linear")
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(NullLocator())
-        axis.set_minor_locator(NullLocator())
-    return axes
+@frozen
+class _Edge:
+    """What is written along an axis."""
+
+    ticks: list[Tick]
+    label: str
+    depth: float  # from the axis to the far side of the ticks' labels
+    is_turned: bool = False  # those labels read upwards
+
+    @property
+    def margin(self) -> float:
+        return self.depth + _depth(self.label)
 
 
-def lay_out(picture: Picture, axes: Axes) -> Figure:
-    """The axes may have held another chart: nothing of it is left."""
+def lay_out(picture: Picture) -> Drawing:
     chart, width = picture.chart, picture.width
-    _empty(axes)
-    keys = _draw_layers(axes, chart)
-    set_limits(axes, chart)
-    side, plot_height = _side_and_height(axes, chart, width)
-    plot = _set_margins(axes, chart, side, width, plot_height)
-    top = plot.y1 + max(SPACE, text_height(*labels_of(side)) / 2)
-    top += add_legend(axes, keys, plot.x0, top, width)
+    plot, side, foot = _arrange(chart, width)
+    layers, keys = _draw_layers(plot, chart)
+    top = plot.bottom + plot.height + max(SPACE, text_height(*labels_of(side.ticks)) / 2)
+    key, key_height = legend(keys, plot.left, top, width)
+    top += key_height
     title = wrapped(chart.title or "", 0.9 * width)
-    height = math.ceil(top + _depth(title))
-
-    figure = axes.get_figure(root=True)
-    assert figure is not None
-    figure.set_size_inches(width / 72, height / 72, forward=False)
-    axes.set_position((plot.x0 / width, plot.y0 / height, plot.width / width, plot.height / height))
-    title_x = min(0, width - 1.1 * text_width(title) - plot.x0) / plot.width
-    title_y = (top + SPACE / 2 - plot.y0) / plot.height
-    axes.set_title(title, loc="left", x=title_x, y=title_y, pad=0, va="bottom", size=TEXT_SIZE, weight="bold")
-    write_names(axes, chart.layers)
-    _write_beside(axes, chart, side, (width - SPACE / 2 - plot.x0) / plot.width)
-    return figure
-
-
-def _write_beside(axes: Axes, chart: Chart, side: list[Tick], right: float) -> None:
-    for tick in side if chart.beside else ():
-        text = chart.beside[round(tick.value)]
-        axes.text(right, tick.share, text, transform=axes.transAxes, ha="right", va="center")
+    title_x = min(plot.left, width - 1.1 * text_width(title))
+    items = [
+        *_grid(plot, chart, side, foot),
+        *layers,
+        *_axes(plot, side, foot),
+        *names(plot, chart.layers),
+        *_beside(plot, chart, side, width - SPACE / 2),
+        *key,
+        *written(title, title_x, top + SPACE / 2, "left", by="bottom", is_bold=True),
+    ]
+    return Drawing(width, math.ceil(top + _depth(title)), plot, items)
 
 
-def _empty(axes: Axes) -> None:
-    for artist in [*axes.lines, *axes.patches, *axes.collections, *axes.texts, axes.get_legend()]:
-        if artist is not None:
-            artist.remove()
-    axes.relim()
-
-
-def _draw_layers(axes: Axes, chart: Chart) -> dict[str, list[Artist]]:
-    """Returns the artists of each label: layers that share a label share a swatch."""
-    keys: dict[str, list[Artist]] = {}
-    for layer in chart.layers:
-        artists = draw_layer(axes, chart, layer)
-        if not isinstance(layer, Regions) and layer.label and layer.label.strip():
-            keys.setdefault(layer.label, []).extend(artists)
-    for artist in [*axes.lines, *axes.patches, *axes.collections]:
-        artist.set_zorder(1)  # in the order given
-    return keys
-
-
-def _set_margins(axes: Axes, chart: Chart, side: list[Tick], width: float, plot_height: float) -> Bbox:
-    """Sets the ticks and labels of both axes, and returns the place left for the plot."""
-    y_label = wrapped(chart.y.label, plot_height + SPACE)
-    y_depth = text_width(*labels_of(side)) + TICK_ROOM
-    left = max(_depth(y_label) + y_depth, RIGHT_MARGIN)
+def _arrange(chart: Chart, width: float) -> tuple[Plot, _Edge, _Edge]:
+    """The ticks and labels at the side and at the foot, and the place that they leave for the plot."""
+    x, y = scales_of(chart, *values_drawn(chart))
+    ticks, plot_height = _side_and_height(chart, y, width)
+    side = _Edge(
+        ticks, wrapped(chart.y.label, plot_height + SPACE), text_width(*labels_of(ticks)) + TICK_ROOM
+    )
+    left = max(side.margin, RIGHT_MARGIN)
     plot_width = max(width - left - RIGHT_MARGIN - text_width(*chart.beside), NARROWEST_PLOT)
     if chart.square and plot_width > plot_height:
         left, plot_width = left + (plot_width - plot_height) / 2, plot_height
 
-    below, turned = bottom_ticks(chart.x, axes.xaxis, plot_width)
+    below, is_turned = bottom_ticks(chart.x, x, plot_width)
     if chart.x.categories is None:
         below = [tick for tick in below if _is_whole(tick, left + tick.share * plot_width, width)]
-    x_label = wrapped(chart.x.label, plot_width)
-    x_depth = (text_width if turned else text_height)(*labels_of(below)) + TICK_ROOM
-    bottom = max(_depth(x_label) + x_depth, text_height(*labels_of(side)) / 2)
-
-    has_rows = chart.y.categories is not None
-    _set_ticks(axes.yaxis, side, grid=not has_rows)
-    for tick in _set_ticks(axes.xaxis, below, grid=has_rows and chart.x.categories is None):
-        tick.label1.set_rotation(90 if turned else 0)
-        tick.label1.set_rotation_mode("anchor")
-        tick.label1.set_horizontalalignment("right" if turned else "center")
-        tick.label1.set_verticalalignment("center" if turned else "top")
-    axes.xaxis.label.set_text(x_label)
-    axes.yaxis.label.set_text(y_label)
-    axes.xaxis.set_label_coords(0.5, -(x_depth + 2) / plot_height)
-    axes.yaxis.set_label_coords(-(y_depth + 2) / plot_width, 0.5)
-    return Bbox.from_bounds(round(left), round(bottom), round(plot_width), round(plot_height))
+    depth = (text_width if is_turned else text_height)(*labels_of(below)) + TICK_ROOM
+    foot = _Edge(below, wrapped(chart.x.label, plot_width), depth, is_turned)
+    bottom = max(foot.margin, text_height(*labels_of(ticks)) / 2)
+    return Plot(round(left), round(bottom), round(plot_width), round(plot_height), x, y), side, foot
 
 
-def _side_and_height(axes: Axes, chart: Chart, width: float) -> tuple[list[Tick], float]:
+def _side_and_height(chart: Chart, scale: Scale, width: float) -> tuple[list[Tick], float]:
     """The y axis's ticks, and a height of the plot that holds them."""
     for share in (0.58 if width == WIDE and not (chart.x.categories or chart.beside) else 0.35, 0.6):
-        ticks = side_ticks(chart.y, axes.yaxis, room=share * width)
+        ticks = side_ticks(chart.y, scale, room=share * width)
         needed = text_height(*labels_of(ticks)) * len(ticks)
         if needed <= TALLEST_PLOT:
             break
@@ -144,17 +109,57 @@ def _is_whole(tick: Tick, middle: float, width: float) -> bool:
     return text_width(tick.label) / 2 <= min(middle, width - middle)
 
 
-def _set_ticks(axis: XAxis | YAxis, ticks: list[Tick], grid: bool) -> list[DrawnTick]:
-    axis.set_major_locator(FixedLocator([tick.value for tick in ticks]))
-    axis.set_major_formatter(FixedFormatter(labels_of(ticks)))
-    drawn = axis.get_major_ticks(len(ticks))
-    for each, tick in zip(drawn, ticks, strict=True):
-        each.gridline.set_visible(grid)
-        each.gridline.set_clip_on(False)
-        each.label1.set_text(tick.label)
-        each.label1.set_verticalalignment("center")
-    return drawn
-
-
 def _depth(text: str) -> float:
     return text_height(text) + SPACE if text else 0
+
+
+def _draw_layers(plot: Plot, chart: Chart) -> tuple[list[Item], Keys]:
+    """Layers that share a label share a swatch."""
+    items: list[Item] = []
+    keys: Keys = {}
+    for layer in chart.layers:
+        items += (drawn := draw_layer(plot, chart, layer))
+        if not isinstance(layer, Regions) and layer.label and layer.label.strip():
+            is_ringed = isinstance(layer, Points) and layer.flagged
+            keys.setdefault(layer.label, []).extend(drawn[-2:] if is_ringed else drawn[-1:])
+    return items, keys
+
+
+def _heights(plot: Plot, side: _Edge) -> list[float]:
+    return [plot.bottom + tick.share * plot.height for tick in side.ticks]
+
+
+def _distances(plot: Plot, foot: _Edge) -> list[float]:
+    return [plot.left + tick.share * plot.width for tick in foot.ticks]
+
+
+def _grid(plot: Plot, chart: Chart, side: _Edge, foot: _Edge) -> Iterator[Shape]:
+    """Level lines, unless the rows are named; then upright ones, unless the columns are too."""
+    (left, bottom), (right, top) = plot.corners
+    paint = Paint(edge=(GRID, 1), width=THIN)
+    if chart.y.categories is None:
+        yield Shape([np.array([(left, y), (right, y)]) for y in _heights(plot, side)], paint)
+    elif chart.x.categories is None:
+        yield Shape([np.array([(x, bottom), (x, top)]) for x in _distances(plot, foot)], paint)
+
+
+def _axes(plot: Plot, side: _Edge, foot: _Edge) -> Iterator[Item]:
+    (left, bottom), (right, top) = plot.corners.tolist()
+    yield (axes := line([(left, top), (left, bottom), (right, bottom)], MUTED, THIN))
+    distances = _distances(plot, foot)
+    yield Shape([np.array([(x, bottom), (x, bottom - TICK_LENGTH)]) for x in distances], axes.paint)
+    for x, label in zip(distances, labels_of(foot.ticks), strict=True):
+        if foot.is_turned:
+            yield from written(label, x, bottom - TICK_LENGTH - 2, "right", reads_upwards=True)
+        else:
+            yield from written(label, x, bottom - TICK_LENGTH - 2, by="top")
+    yield from written(foot.label, (left + right) / 2, bottom - foot.depth - 2, by="top")
+    for y, label in zip(_heights(plot, side), labels_of(side.ticks), strict=True):
+        yield from written(label, left - SPACE, y, "right")
+    yield from written(side.label, left - side.depth - 2, (bottom + top) / 2, by="bottom", reads_upwards=True)
+
+
+def _beside(plot: Plot, chart: Chart, side: _Edge, right: float) -> Iterator[Item]:
+    if chart.beside:
+        for y, tick in zip(_heights(plot, side), side.ticks, strict=True):
+            yield from written(chart.beside[round(tick.value)], right, y, "right")

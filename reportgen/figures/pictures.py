@@ -10,6 +10,7 @@ WIDE = 480
 SINGLE = 340
 PANEL = 232
 SMALL_PANEL = 152
+PNG_DPI = 220
 
 # An SVG holds its text as text, or as the outlines of this machine's fonts.
 ImageFormat = Literal["svg", "outlined svg", "png"]

@@ -1,51 +1,74 @@
 """The range that an axis shows, where it has ticks, and their labels in the report's number style."""
 
 import math
+import sys
 from datetime import UTC
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import ArrayLike
 
 from reportgen.document import numbers
 from reportgen.document.charts import Axis, Chart, Rectangles, Regions
+from reportgen.frozen import frozen
 
 PADDING = 0.05  # of the range, at each end
 _LARGEST_ON_LOG = 1e100  # beyond it, the padding or the ticks could overflow
 _DAYS = (-719_162, 2_932_896)  # the years 1 to 9999, which are all that Python has
 
 
-def set_limits(axes: Axes, chart: Chart) -> None:
-    """Around what is drawn. Bars stand on their axis, and territories fill the plot."""
+@frozen
+class Scale:
+    """The values at the two ends of an axis."""
+
+    start: float
+    end: float
+    is_log: bool
+
+    def shares(self, values: ArrayLike) -> np.ndarray:
+        """Of the way from start to end. What has no logarithm lies far beyond the low end."""
+        places = np.concatenate([(self.start, self.end), np.asarray(values, dtype=float)])
+        if self.is_log:
+            places = np.log10(np.maximum(places, sys.float_info.min))
+        with np.errstate(over="ignore"):
+            return np.asarray((places[2:] - places[0]) / (places[1] - places[0]))
+
+
+def scales_of(chart: Chart, x: np.ndarray, y: np.ndarray) -> tuple[Scale, Scale]:
+    """Around the values that are drawn. Bars stand on their axis, and territories fill the plot."""
     padding = 0 if any(isinstance(layer, Regions) for layer in chart.layers) else PADDING
     bars = [layer for layer in chart.layers if isinstance(layer, Rectangles)]
-    drawn = axes.dataLim
-    x_low = drawn.minposx if chart.x.scale == "log" else drawn.x0
-    y_low = drawn.minposy if chart.y.scale == "log" else drawn.y0
-    axes.set_xlim(_limits(chart.x, x_low, drawn.x1, padding, any(0 in bar.left for bar in bars)))
-    axes.set_ylim(_limits(chart.y, y_low, drawn.y1, padding, any(0 in bar.bottom for bar in bars)))
+    across = _limits(chart.x, x, padding, any(0 in bar.left for bar in bars))
+    up = _limits(chart.y, y, padding, any(0 in bar.bottom for bar in bars))
+    return Scale(*across, chart.x.scale == "log"), Scale(*up, chart.y.scale == "log")
 
 
-def _limits(axis: Axis, low: float, high: float, padding: float, on_zero: bool) -> tuple[float, float]:
+def _limits(axis: Axis, values: np.ndarray, padding: float, on_zero: bool) -> tuple[float, float]:
     start, end = axis.limits or (0, 0)
-    if start != end and math.isfinite(end - start) and (axis.scale != "log" or min(start, end) > 0):
+    if _differ(start, end) and math.isfinite(end - start) and (axis.scale != "log" or min(start, end) > 0):
         return start, end
+    if axis.scale == "log":
+        values = values[values > 0].clip(1 / _LARGEST_ON_LOG, _LARGEST_ON_LOG)
+    low, high = float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
     if axis.positions:
         low, high = min(low, *axis.positions), max(high, *axis.positions)
     elif axis.categories:
         return min(low, -0.6), max(high, len(axis.categories) - 0.4)
     if not low <= high:  # nothing is drawn
         low = high = 1
-    if high - low <= 1e-13 * abs(high):
-        half = 1.0 if axis.scale in ("date", "integer") else abs(high) / 10 or 1.0
+    if not _differ(low, high):
+        half = 1.0 if axis.scale in ("date", "integer") or not _differ(0, high) else abs(high) / 10
         return low - half, high + half
     if axis.scale == "log":
-        low, high = np.clip([low, high], 1 / _LARGEST_ON_LOG, _LARGEST_ON_LOG).tolist()
-        factor = math.exp(padding * math.log(high / low)) if low < high else 10
+        factor = math.exp(padding * math.log(high / low))
         return low / factor, high * factor
     space = padding * (high - low)
     return 0 if on_zero and low == 0 else low - space, high + space
+
+
+def _differ(start: float, end: float) -> bool:
+    """By enough to place ticks between them."""
+    return abs(end - start) > max(1e-13 * abs(end), 1e-290)
 
 
 def tick_values(axis: Axis, low: float, high: float, about: int) -> tuple[list[float], list[str]]:

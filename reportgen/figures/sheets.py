@@ -7,7 +7,7 @@ from typing import Literal
 
 from PIL import Image
 
-from reportgen.figures.export import PNG_DPI
+from reportgen.figures.pictures import PNG_DPI
 from reportgen.figures.style import PAPER
 
 _GAP = 8  # points
@@ -42,14 +42,14 @@ def _svg_sheet(rows: Sequence[Sequence[bytes]]) -> bytes:
         for place, (body, (left, top)) in enumerate(zip(bodies, corners, strict=True))
     )
     return (
-        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+        '<svg xmlns="http://www.w3.org/2000/svg" '
         f'width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}">'
         f'<rect width="{width}" height="{height}" fill="{PAPER}"/>{groups}</svg>\n'
     ).encode()
 
 
 def _with_own_ids(markup: str, place: int) -> str:
-    """Panels of one size would give their clipping paths the same id."""
+    """Every panel has a clipping path of the same id."""
     return re.sub(r'(<[^<>]*?(?: id="|"url\(#|href="#))', rf"\1panel{place}-", markup)
 
 

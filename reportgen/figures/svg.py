@@ -1,113 +1,95 @@
-"""matplotlib's SVG backend, adjusted for small files that need no font and that WeasyPrint draws quickly."""
+"""Drawing → a small SVG that needs no font, and that WeasyPrint draws quickly."""
 
-# mypy: allow-untyped-calls
-# (matplotlib has no types for its SVG backend)
-
-from io import StringIO
-from typing import Any
+from functools import cache
+from html import escape
 
 import numpy as np
-from matplotlib.backend_bases import GraphicsContextBase
-from matplotlib.backends.backend_svg import RendererSVG
-from matplotlib.colors import to_hex
-from matplotlib.font_manager import FontProperties
-from matplotlib.path import Path
-from matplotlib.text import Text
-from matplotlib.transforms import IdentityTransform, Transform
+from matplotlib.markers import MarkerStyle
 
 from reportgen.document import lettering
+from reportgen.figures.drawing import Colour, Drawing, Item, Label, Markers, Paint, Shape
 from reportgen.figures.fonts import READERS_FONTS
-from reportgen.figures.style import LINE_HEIGHT, TEXT_SIZE
+from reportgen.figures.style import INK, PAPER, TEXT_SIZE
 
-NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-_ASCENT, _DESCENT = 0.76 * TEXT_SIZE, 0.24 * TEXT_SIZE
-_ANCHORS = {"left": "start", "center": "middle", "right": "end"}
-_DOT, _STROKE = np.array([(0, 0), (0.1, 0)]), [Path.MOVETO, Path.LINETO]
-_IDENTITY = IdentityTransform()
+_ANCHORS = {"left": ("start", 0), "center": ("middle", 0.5), "right": ("end", 1)}  # and the share before it
 
 
-class CompactSVG(RendererSVG):
-    def __init__(self, width: float, height: float) -> None:
-        self._file = StringIO()
-        super().__init__(width, height, self._file, metadata=NO_METADATA)
-        self.writer.start("g", {"font-family": READERS_FONTS, "font-size": f"{TEXT_SIZE:g}"})
-
-    def finished(self) -> bytes:
-        self.writer.end("g")
-        self.finalize()
-        return self._file.getvalue().encode()
-
-    def open_group(self, s: str, gid: str | None = None) -> None:
-        """A group around every artist would triple the number of elements."""
-
-    def close_group(self, s: str) -> None:
-        pass
-
-    def get_text_width_height_descent(self, s: str, prop: Any, ismath: Any) -> tuple[float, float, float]:
-        """Asks no font, since the text is set in the reader's fonts and may be in none of this machine's."""
-        return _natural_width(s, prop), TEXT_SIZE, _DESCENT
-
-    def _get_font_height_metrics(self, prop: FontProperties) -> tuple[float, float, float]:
-        return _ASCENT, _DESCENT, LINE_HEIGHT - TEXT_SIZE
-
-    def draw_text(
-        self,
-        gc: GraphicsContextBase,
-        x: float,
-        y: float,
-        s: str,
-        prop: FontProperties,
-        angle: float,
-        ismath: Any = False,
-        mtext: Text | None = None,
-    ) -> None:
-        """Text is level or reads upwards. In any font, it keeps to the place that it was given."""
-        attributes = {"fill": to_hex(gc.get_rgb())}
-        width = _natural_width(s, prop)
-        if len(s) <= 5:
-            pass  # much the same width in any font, and an anchor costs WeasyPrint a group
-        elif mtext is not None:
-            alignment = mtext.get_horizontalalignment()
-            attributes["text-anchor"] = _ANCHORS[alignment]
-            advance = width * list(_ANCHORS).index(alignment) / 2
-            x, y = (x, y - advance) if angle else (x + advance, y)
-        elif s.isascii():  # one of several lines, whose alignment matplotlib does not pass on
-            attributes |= {"textLength": f"{width:.1f}", "lengthAdjust": "spacingAndGlyphs"}
-        if angle:
-            attributes["transform"] = f"rotate(-90 {x:.1f} {y:.1f})"
-        if prop.get_weight() == "bold":
-            attributes["font-weight"] = "bold"
-        self.writer.element("text", s, attributes, x=f"{x:.1f}", y=f"{y:.1f}")
-
-    def draw_path(
-        self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None
-    ) -> None:
-        """To a tenth of a point, which halves the file."""
-        rounded = Path(transform.transform(path.vertices).round(1), path.codes)
-        super().draw_path(gc, rounded, _IDENTITY, rgbFace)
-
-    def draw_markers(
-        self,
-        gc: GraphicsContextBase,
-        marker_path: Path,
-        marker_trans: Transform,
-        path: Path,
-        trans: Transform,
-        rgbFace: Any = None,
-    ) -> None:
-        """All as one path, where matplotlib writes an element for each. A dot is a round-capped stroke."""
-        centres = trans.transform(path.vertices)
-        centres = centres[((centres >= 0) & (centres <= (self.width, self.height))).all(axis=1)]
-        outline, codes = marker_trans.transform(marker_path.vertices), marker_path.codes
-        if marker_path is Path.unit_circle() and not gc.get_linewidth():
-            gc.set_linewidth(float(np.ptp(outline)))
-            gc.set_foreground(rgbFace)
-            gc.set_capstyle("round")
-            centres, outline, codes, rgbFace = centres.round(1), _DOT, None, None
-        vertices = (centres[:, None] + outline).reshape(-1, 2)
-        all_codes = np.tile(_STROKE if codes is None else codes, len(centres))
-        super().draw_path(gc, Path(vertices.round(1), all_codes), _IDENTITY, rgbFace)
+def as_svg(drawing: Drawing) -> bytes:
+    width, height, plot = drawing.width, drawing.height, drawing.plot
+    top = height - plot.bottom - plot.height
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" '
+        f'viewBox="0 0 {width} {height}">',
+        f'<rect width="{width}" height="{height}" fill="{PAPER}"/>',
+        f'<clipPath id="plot"><rect x="{plot.left}" y="{top}" width="{plot.width}" height="{plot.height}"/>'
+        "</clipPath>",
+        f'<g font-family="{READERS_FONTS}" font-size="{TEXT_SIZE:g}" fill="{INK}" stroke-linejoin="round">',
+        *filter(None, (_element(item, height) for item in drawing.items)),
+        "</g></svg>\n",
+    ]
+    return "\n".join(lines).encode()
 
 
-def _natural_width(text: str, font: FontProperties) -> float:
-    return TEXT_SIZE * lettering.width(text) / lettering.SLACK * (1.07 if font.get_weight() == "bold" else 1)
+def _element(item: Item, height: int) -> str:
+    match item:
+        case Label():
+            return _text(item, height)
+        case Shape():
+            ending = "z" if item.paint.fill else ""
+            steps = "".join(f"M{'L'.join(_places(outline, height))}{ending}" for outline in item.outlines)
+            return _path(steps, _painted(item.paint) + ' clip-path="url(#plot)"' * item.is_clipped)
+        case Markers(marker="o", paint=Paint(edge=None)):  # a dot is a very short stroke with round ends
+            steps = "".join(f"M{place}h0.1" for place in _places(item.centres, height))
+            return _path(steps, _painted(Paint(None, item.paint.fill, item.size)) + ' stroke-linecap="round"')
+        case Markers():
+            outline = _around_centre(item.marker, item.size)
+            steps = "".join(f"M{place}{outline}" for place in _places(item.centres, height))
+            return _path(steps, _painted(item.paint))
+
+
+def _places(points: np.ndarray, height: int) -> list[str]:
+    """To a tenth of a point. An SVG's y runs downwards."""
+    return [f"{x:.1f} {height - y:.1f}" for x, y in points.tolist()]
+
+
+@cache
+def _around_centre(marker: str, size: float) -> str:
+    """A marker's outline as steps from its centre, which are the same wherever it stands."""
+    style = MarkerStyle(marker, fillstyle="full")
+    (corners,) = style.get_path().to_polygons(style.scaled(size, -size).get_transform(), closed_only=False)
+    steps = np.diff(np.asarray(corners, dtype=float).round(2), axis=0, prepend=0)
+    first, *others = (f"{x:zg} {y:zg}" for x, y in steps.round(2).tolist())
+    return f"m{first}l{'l'.join(others)}" + "z" * style.is_filled()
+
+
+def _path(steps: str, attributes: str) -> str:
+    return f'<path d="{steps}"{attributes}/>' if steps else ""
+
+
+def _painted(paint: Paint) -> str:
+    attributes = _coloured("fill", paint.fill) if paint.fill else ' fill="none"'
+    if paint.edge:
+        attributes += f'{_coloured("stroke", paint.edge)} stroke-width="{paint.width:g}"'
+    if paint.dashes:
+        attributes += f' stroke-dasharray="{",".join(f"{length:g}" for length in paint.dashes)}"'
+    return attributes
+
+
+def _coloured(part: str, colour: Colour) -> str:
+    """The opacity of a whole element would cost WeasyPrint a group."""
+    code, opacity = colour
+    return f' {part}="{code}"' + (f' {part}-opacity="{opacity:g}"' if opacity < 1 else "")
+
+
+def _text(label: Label, height: int) -> str:
+    """In any font, it keeps to the place that it was given."""
+    x, y, attributes = label.x, height - label.y, ' font-weight="bold"' * label.is_bold
+    anchor, share = _ANCHORS[label.align]
+    if len(label.text) <= 5:  # much the same width in any font, and an anchor costs WeasyPrint a group
+        before = share * TEXT_SIZE * lettering.width(label.text) / lettering.SLACK
+        x, y = (x, y + before) if label.reads_upwards else (x - before, y)
+    elif share:
+        attributes += f' text-anchor="{anchor}"'
+    if label.reads_upwards:
+        attributes += f' transform="rotate(-90 {x:.1f} {y:.1f})"'
+    return f'<text x="{x:.1f}" y="{y:.1f}"{attributes}>{escape(label.text, quote=False)}</text>'

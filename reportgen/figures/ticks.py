@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from matplotlib.axis import XAxis, YAxis
 
 from reportgen.document import lettering
 from reportgen.document.charts import Axis
-from reportgen.figures.scales import tick_values
+from reportgen.figures.scales import Scale, tick_values
 from reportgen.figures.style import LINE_HEIGHT, text_height, text_width, wrapped
 
 GAP = 5  # between neighbouring labels
@@ -28,20 +27,20 @@ def labels_of(ticks: list[Tick]) -> list[str]:
     return [tick.label for tick in ticks]
 
 
-def side_ticks(axis: Axis, drawn: YAxis, room: float) -> list[Tick]:
+def side_ticks(axis: Axis, scale: Scale, room: float) -> list[Tick]:
     """With `room` for a category's label."""
-    ticks = _ticks(axis, drawn, about=6)
+    ticks = _ticks(axis, scale, about=6)
     if axis.categories is not None:
         return _wrapped(ticks, room)
-    return ticks if len(ticks) >= 4 else _ticks(axis, drawn, about=8)
+    return ticks if len(ticks) >= 4 else _ticks(axis, scale, about=8)
 
 
-def bottom_ticks(axis: Axis, drawn: XAxis, length: float) -> tuple[list[Tick], bool]:
+def bottom_ticks(axis: Axis, scale: Scale, length: float) -> tuple[list[Tick], bool]:
     """Also whether their labels are turned to read upwards."""
     if axis.categories is not None:
-        return _category_ticks(_ticks(axis, drawn, about=0), length)
+        return _category_ticks(_ticks(axis, scale, about=0), length)
     for about in (6, 4, 3, 2):
-        ticks = _ticks(axis, drawn, about)
+        ticks = _ticks(axis, scale, about)
         fitting = _thinned(ticks, length, lambda label: text_width(label) + 2 * GAP)
         if fitting == ticks:
             break
@@ -54,13 +53,11 @@ def stacked(ticks: list[Tick], length: float) -> list[Tick]:
     clear = _thinned(ticks, length, text_height)
     if clear == ticks or heights.sum() > 1 or ticks[0].share == ticks[-1].share:
         return clear
-    first, last = ticks[0], ticks[-1]
     packed = np.cumsum(heights) - heights / 2
     shares = packed + np.maximum.accumulate([tick.share for tick in ticks] - packed).clip(
         0, 1 - heights.sum()
     )
-    values = first.value + (shares - first.share) * (last.value - first.value) / (last.share - first.share)
-    return list(map(Tick, shares, values, labels_of(ticks)))
+    return [replace(tick, share=share) for tick, share in zip(ticks, shares.tolist(), strict=True)]
 
 
 def _thinned(ticks: list[Tick], length: float, extent: Callable[[str], float]) -> list[Tick]:
@@ -73,11 +70,10 @@ def _thinned(ticks: list[Tick], length: float, extent: Callable[[str], float]) -
     return kept
 
 
-def _ticks(axis: Axis, drawn: XAxis | YAxis, about: int) -> list[Tick]:
-    limits = drawn.get_view_interval()
+def _ticks(axis: Axis, scale: Scale, about: int) -> list[Tick]:
+    limits = scale.start, scale.end
     values, labels = tick_values(axis, min(limits), max(limits), about)
-    start, end, *places = drawn.get_transform().transform(np.array([*limits, *values]))
-    ticks = map(Tick, [(place - start) / (end - start) for place in places], values, labels)
+    ticks = map(Tick, scale.shares(values).tolist(), values, labels)
     return sorted(tick for tick in ticks if -1e-11 <= tick.share <= 1 + 1e-11)
 
 

@@ -1,6 +1,7 @@
 """Document → the bytes of each format asked for."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
 from reportgen import figures
@@ -18,8 +19,11 @@ def warm_up(formats: Sequence[str], draws: bool) -> None:
     """Does ahead of need what `render` would do first: imports, compiling templates, finding fonts."""
     if {"html", "pdf"} & set(formats):
         html.warm_up()
-    if draws and {"html", "pdf", "docx"} & set(formats):
-        figures.warm_up()
+        if draws:
+            figures.warm_up("svg")
+    if "docx" in formats:
+        import_module("reportgen.render.word")
+        figures.warm_up("png")
     if "pdf" in formats:
         pdf.warm_up()
 

@@ -12,8 +12,9 @@ from matplotlib.text import Text
 
 from reportgen.document.charts import Axis
 from reportgen.figures import draw
-from reportgen.figures.export import SETTINGS, in_installed_fonts
+from reportgen.figures.export import SETTINGS, as_figure
 from reportgen.figures.fonts import no_font_for
+from reportgen.figures.layout import lay_out
 from reportgen.figures.pictures import PANEL, SINGLE, SMALL_PANEL, WIDE, Picture
 from reportgen.figures.scales import tick_values
 from reportgen.figures.style import look_of
@@ -39,7 +40,7 @@ def texts_of(chart, width=SINGLE):
 def test_no_label_is_cut_or_overlaps_another(name, width):
     """Measured by FreeType in a real font, which the layout does not consult."""
     with matplotlib.rc_context(SETTINGS):
-        figure = in_installed_fonts(Picture(CHARTS[name], width))
+        figure = as_figure(lay_out(Picture(CHARTS[name], width)))
         figure.set_dpi(288)  # fine enough that hinting changes no width
         renderer = FigureCanvasAgg(figure).get_renderer()
         figure.draw_without_rendering()
@@ -54,7 +55,7 @@ def test_every_chart_is_sound_svg(name):
     svg = ElementTree.fromstring(svg_of(CHARTS[name]))
     paths = [path.get("d", "") for path in svg.findall(".//{*}path")]
     assert paths
-    assert all(re.fullmatch(r"[MLQCz\d. -]*", path) for path in paths)
+    assert all(re.fullmatch(r"[MLmlhz\d. -]*", path) for path in paths)
 
 
 @pytest.mark.parametrize(
@@ -72,8 +73,8 @@ def test_thin_tiles_keep_their_names():
 def test_every_point_is_drawn_where_its_ticks_say():
     svg = svg_of(scatter([0, 10, 10], [100, 150, 200]))
     ticks = {text.text: float(text.get("x")) for text in ElementTree.fromstring(svg).findall(".//{*}text")}
-    dots = re.search(r'd="([^"]*)"[^>]*stroke-linecap: round', svg)[1]
-    (x1, y1), (x2, y2), (x3, y3) = np.array(re.findall(r"M ([\d.]+) ([\d.]+)", dots), dtype=float)
+    dots = re.search(r'd="([^"]*)"[^>]*stroke-linecap="round', svg)[1]
+    (x1, y1), (x2, y2), (x3, y3) = np.array(re.findall(r"M([\d.]+) ([\d.]+)", dots), dtype=float)
     digit = 0.556 * 8
     assert (x1, x2, x3) == pytest.approx((ticks["0"] + digit / 2, *[ticks["10"] + digit] * 2), abs=0.11)
     assert y1 - y2 == pytest.approx(y2 - y3, abs=0.21)
@@ -82,7 +83,7 @@ def test_every_point_is_drawn_where_its_ticks_say():
 
 def test_two_thousand_points_are_all_there_and_small():
     svg = svg_of(scatter(*np.random.default_rng(0).normal(size=(2, 2000))))
-    assert sum(dots.count("M") for dots in re.findall(r'd="([^"]*)"[^>]*stroke-linecap: round', svg)) == 2000
+    assert sum(dots.count("M") for dots in re.findall(r'd="([^"]*)"[^>]*stroke-linecap="round', svg)) == 2000
     assert len(svg) < 60_000
 
 

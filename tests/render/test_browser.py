@@ -135,10 +135,9 @@ def test_a_saved_figure_has_a_name_and_its_background(visit):
     assert len(set(names)) == 11
     for _, url in links:
         svg = svg_at(url)
-        background = svg.find("{*}g/{*}path")
-        corners = {float(word) for word in background.get("d").split() if not word.isalpha()}
-        assert "fill: #ffffff" in background.get("style")
-        assert corners == set(map(float, svg.get("viewBox").split()))
+        background = svg.find("{*}rect")
+        assert background.get("fill") == "#ffffff"
+        assert svg.get("viewBox") == f"0 0 {background.get('width')} {background.get('height')}"
 
 
 def test_a_verdict_leads_to_its_own_check(visit):

@@ -14,7 +14,6 @@ from reportgen.embedded import HTML_RECORD, RECORD_NAME, opened_docx, opened_pdf
 MARKUP = "the markup or style"
 _FIGURE = re.compile(rb'(srcset=")?data:image/svg\+xml;base64,([A-Za-z0-9+/=]*)')
 _COORDINATE = re.compile(rb"(-?\d+\.?\d*)")
-_CLIP_NAME = re.compile(rb'(?<=[#"])[pm][0-9a-f]{10}')  # matplotlib's digest of exact coordinates
 _EXACT = re.compile(rb">[^<>\n]+<|(?m:^(?:\S+ ){4}(?=\S+ \S+ [cT]m$))")  # a label; how a matrix scales
 _SLACK = 0.15  # points: one step of the rounding, and far too little to see
 _SHADES = 48  # of 255, in the smoothing of an edge
@@ -47,7 +46,6 @@ def same_drawing(old: bytes | None, new: bytes | None, is_figure: bool) -> bool:
         return old == new
     if old.startswith(_PNG) and new.startswith(_PNG):
         return _same_pixels(old, new)
-    old, new = (_CLIP_NAME.sub(b"", drawing) for drawing in (old, new))
     before, after = (_COORDINATE.split(drawing) for drawing in (old, new))
     pairs = zip(before[1::2], after[1::2], strict=False)
     return (
