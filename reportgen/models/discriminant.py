@@ -43,7 +43,7 @@ class DiscriminantRule:
         x, levels = batch.matrix([need.name for need in self.predictor_needs]), self.response.levels
         probabilities = posteriors(self._log_densities(x) + np.log(self.priors))
         return {
-            "group": np.array(levels)[assign(probabilities, self.costs)],
+            "group": np.array(levels, object)[assign(probabilities, self.costs)],
             **{f"posterior[{level}]": probabilities[:, k] for k, level in enumerate(levels)},
         }
 

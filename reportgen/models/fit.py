@@ -21,7 +21,7 @@ from reportgen.language.expressions import Term
 from reportgen.models.region import Region
 from reportgen.models.solution import Solution
 from reportgen.models.spec import ModelSpec
-from reportgen.stats.compact import Linear
+from reportgen.stats.compact import Linear, Predictors
 from reportgen.stats.distributions import normal_critical, normal_p, t_critical, t_p
 from reportgen.stats.estimates import ChiSquare, FTest
 
@@ -62,7 +62,7 @@ class Family(ABC):
         """Each row's pull on the coordinates: scale × ∂ℓ/∂c, for one case."""
 
     @abstractmethod
-    def answers(self, fit: Fit, x: Floats, batch: Batch, alpha: float) -> Answers:
+    def answers(self, fit: Fit, x: Predictors, batch: Batch, alpha: float) -> Answers:
         """What it predicts for new rows, whose design is `x`."""
 
     @property

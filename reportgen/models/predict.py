@@ -8,13 +8,14 @@ from reportgen.models.fit import Answers, Fit
 
 def predict(fit: Fit, alpha: float, batch: Batch) -> Answers:
     """The rows must have every predictor. Where the fit cannot tell an extrapolation, that key is absent."""
-    parts = [_answers(fit, alpha, block) for block in fit.spec.design.blocks(batch)]
+    blocks = fit.spec.design.blocks(batch, compact=fit.family.is_compact)
+    parts = [_answers(fit, alpha, block) for block in blocks]
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 @np.errstate(over="ignore", invalid="ignore")  # a wild new value gets no number
 def _answers(fit: Fit, alpha: float, batch: Batch) -> Answers:
-    x = fit.spec.design.matrix(batch)
+    x = fit.spec.design.compact(batch) if fit.family.is_compact else fit.spec.design.matrix(batch)
     answers = dict(fit.family.answers(fit, x, batch, alpha))
     if (outside := fit.region.extrapolates(x)) is not None:
         answers["extrapolation"] = outside

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Flags, Floats
 from reportgen.frozen import frozen
-from reportgen.stats.compact import Predictors, squared_lengths
+from reportgen.stats.compact import Predictors, beyond, condensed, squared_lengths
 from reportgen.stats.likelihood.cases import Basis
 from reportgen.stats.scatter import Scatter, column_lengths
 
@@ -41,13 +41,15 @@ class Region:
         """x'(X'X)⁻¹x, up to a constant factor."""
         return squared_lengths(self.basis.rows(x))
 
-    def extrapolates(self, x: Floats) -> Flags | None:
+    def extrapolates(self, x: Predictors) -> Flags | None:
         """Beyond any column's range, or beyond their joint hull by leverage. None if that is not known."""
         if math.isnan(self.reach):
             return None
         margin = _ROUNDING * (self.highs - self.lows)
-        beyond_range = ((x < self.lows - margin) | (x > self.highs + margin)).any(axis=1)
-        return np.asarray(beyond_range | (self.remoteness(x) > self.reach * (1 + _ROUNDING)))
+        basis, first = self.basis, int(self.basis.intercept)
+        z = condensed(x - basis.centre, basis.transform.T[first:], basis.transform[:, 0] * first)
+        is_remote = squared_lengths(z) > self.reach * (1 + _ROUNDING)
+        return beyond(x, self.lows - margin, self.highs + margin) | is_remote
 
     def share_at_high(self, column: int) -> float | None:
         """If the column has just two values, as it does when its variance is (high − mean)(mean − low)."""

@@ -12,9 +12,9 @@ from typing import overload
 
 import numpy as np
 
-from reportgen.arrays import Floats, block_diagonal
+from reportgen.arrays import Floats, block_diagonal, squared_lengths
 from reportgen.frozen import frozen
-from reportgen.stats.compact import Coded, Factored, Linear, Predictors, affine, row
+from reportgen.stats.compact import Coded, Factored, Linear, Predictors, affine, condensed, row
 from reportgen.stats.likelihood.cases import Basis
 from reportgen.stats.regression.least_squares import LinearFit
 from reportgen.stats.scatter import column_lengths
@@ -97,18 +97,17 @@ class Solution:
 
     def directions(self, x: Predictors, equation: int = 0) -> Linear:
         """∂η/∂c, for each row of the design."""
-        at_centre = self.axes[equation * self.width] if self.intercept else 0
-        return affine(x - self.centre, self.axes[self._slopes(equation)], at_centre)
+        return affine(x - self.centre, *self._gradient(equation))
 
     def standard_errors(self, directions: Floats) -> Floats:
         """Of each row's combination of the coordinates; NaN where a sandwich cannot give one."""
-        size = np.abs(directions).max(axis=1, initial=1e-300)  # keeps squares in range, whatever the units
-        scaled = directions / size[:, None]
-        spread = classical = np.linalg.norm(scaled, axis=1)
-        if self.sandwich is not None:
-            spread = np.linalg.norm(scaled @ self.sandwich, axis=1)
-        defined = (spread >= _LEAST_SE_RATIO * classical) | (self.scale == 0)
-        return np.where(defined, self.scale * size * spread, np.nan)
+        return self._errors(directions, None if self.sandwich is None else directions @ self.sandwich)
+
+    def errors_at(self, x: Predictors) -> Floats:
+        """The standard errors of η, for rows of the design."""
+        centred, (slopes, at_centre), root = x - self.centre, self._gradient(0), self.sandwich
+        sandwiched = None if root is None else condensed(centred, slopes @ root, at_centre @ root)
+        return self._errors(condensed(centred, slopes, at_centre), sandwiched)
 
     def wald(self, contrasts: Floats) -> float:
         """d' Cov(d)⁻¹ d, for the rows' combinations d of the coefficients; NaN where it is undefined."""
@@ -121,6 +120,19 @@ class Solution:
             axes, spreads, _ = np.linalg.svd(directions.T @ self.sandwich, full_matrices=False)
             d = axes.T @ d / np.where(spreads < _LEAST_SE_RATIO, np.nan, spreads)
         return float(((d / self.scale) ** 2).sum()) if self.scale else np.nan
+
+    def _gradient(self, equation: int) -> tuple[Floats, Floats]:
+        """∂η/∂c for a unit of each column, and at the centre."""
+        at_centre = self.axes[equation * self.width] if self.intercept else np.zeros(len(self.axes))
+        return self.axes[self._slopes(equation)], at_centre
+
+    def _errors(self, directions: Floats, sandwiched: Floats | None) -> Floats:
+        size = np.abs(directions).max(axis=1, initial=1e-300)  # keeps squares in range, whatever the units
+        spread = classical = np.sqrt(squared_lengths(directions / size[:, None]))
+        if sandwiched is not None:
+            spread = np.sqrt(squared_lengths(sandwiched / size[:, None]))
+        defined = (spread >= _LEAST_SE_RATIO * classical) | (self.scale == 0)
+        return np.where(defined, self.scale * size * spread, np.nan)
 
     def _slopes(self, equation: int) -> slice:
         return slice(equation * self.width + self.intercept, (equation + 1) * self.width)

@@ -16,9 +16,9 @@ from functools import cached_property
 import numpy as np
 
 from reportgen import arrays
-from reportgen.arrays import Floats, Integers, sums_of_products
+from reportgen.arrays import Flags, Floats, Integers, sums_of_products
 from reportgen.frozen import frozen
-from reportgen.stats.scatter import Scatter, triangular_factor
+from reportgen.stats.scatter import Scatter, column_lengths, triangular_factor
 
 
 @frozen
@@ -68,6 +68,15 @@ class Coded:
         _, means, within = _about_means(self.numbers, self.codes, self.levels)
         q, r = np.linalg.qr(of_numbers.T)
         return Factored(np.dot(r, within.T).T, q.T, self.codes, means @ of_numbers + self._by_level(of_marks))
+
+    def condensed(self, matrix: Floats, constant: Floats | float) -> Floats:
+        """Each level's part is split into what lies along the numbers' parts, and the length of the rest."""
+        of_numbers, of_marks = self._parted(matrix)
+        table, (q, r) = self._by_level(of_marks) + constant, np.linalg.qr(of_numbers.T)
+        along = table @ q
+        rows = np.vstack([along.T, column_lengths(table.T - q @ along.T)]).take(self.codes, axis=1)
+        rows[:-1] += np.dot(r, self.numbers.T)
+        return rows.T
 
     def joined(self, of_numbers: Floats, of_marks: Floats) -> Floats:
         """Values for each kind of column, along the last axis, in the order of the matrix."""
@@ -182,6 +191,19 @@ def affine(x: Predictors, matrix: Floats, constant: Floats | float) -> Linear:
     result: Floats = np.dot(matrix.T, x.T).T
     result += constant
     return result
+
+
+def condensed(x: Predictors, matrix: Floats, constant: Floats | float) -> Floats:
+    """Rows as long as those of `affine`, in few columns. A wild row costs the others no digits."""
+    return x.condensed(matrix, constant) if isinstance(x, Coded) else np.asarray(affine(x, matrix, constant))
+
+
+def beyond(x: Predictors, lows: Floats, highs: Floats) -> Flags:
+    """Which rows have a value outside its column's range."""
+    if not isinstance(x, Coded):
+        return np.asarray(((x < lows) | (x > highs)).any(axis=1))
+    of_numbers, of_marks = zip(x._parted(lows), x._parted(highs), strict=True)
+    return beyond(x.numbers, *of_numbers) | beyond(x.marks, *of_marks)[x.codes]
 
 
 def scaled(x: Linear, by: Floats | None) -> Linear:

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from reportgen.analyses.verb import Export
-from reportgen.builds.output.exports import write_export
+from reportgen.builds.output.exports import pieces_of
 
 
 @pytest.fixture
@@ -28,9 +28,8 @@ def test_every_batch_reaches_the_file_and_its_hash_is_recorded(small_batches, la
 def test_no_text_can_act_as_a_formula():
     texts = ["=1+1", "+a", "-a", "@a", " =a", "\t=a", "a;=b", "＝a", "-1.5", "a-b", None]
     frame = pl.DataFrame({"=head": texts, "n": [-1.0, float("nan"), float("inf")] + [None] * 8})
-    file = io.BytesIO()
-    write_export(Export("a.csv", lambda: iter([frame])), "en", file)
-    header, *rows = csv.reader(io.StringIO(file.getvalue().decode("utf-8-sig")))
+    content = b"".join(pieces_of(Export("a.csv", lambda: iter([frame]))))
+    header, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig")))
     assert header == ["'=head", "n"]
     safe = ["'=1+1", "'+a", "'-a", "'@a", "' =a", "'\t=a", "a;'=b", "'＝a", "-1.5", "a-b", ""]
     assert [row[0] for row in rows] == safe

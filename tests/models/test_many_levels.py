@@ -6,8 +6,10 @@ import pytest
 import statsmodels.formula.api as smf
 from fitting import draw, result_from
 
+from reportgen.batches.batch import Batch
 from reportgen.errors import Mistake
 from reportgen.models import design
+from reportgen.models.predict import predict
 from reportgen.results import publish
 
 ROWS, LEVELS = 1_200, 34
@@ -70,6 +72,19 @@ def test_a_predictor_that_the_category_all_but_decides_keeps_its_digits(tmp_path
     data["far"] -= 1e9 + data.shop.str[1:].astype(int)
     expected = smf.ols("y ~ far + shop + a", data).fit(cov_type="HC3")
     assert (found.estimate, found.se) == pytest.approx((expected.params.far, expected.bse.far), rel=1e-9)
+
+
+@pytest.mark.parametrize(("option", "errors"), [("", "nonrobust"), ("robust", "HC3")])
+def test_a_wild_new_row_costs_the_predictions_for_its_level_no_digits(tmp_path, option, errors):
+    data = pd.DataFrame(shops())
+    fit = result_from(tmp_path, f"regress y ~ a + shop + z {option}", shops()).model
+    new, codes = data.assign(a=np.append(1e13, data.a[1:])), data.shop.str[1:].astype(int).to_numpy()
+    batch = Batch({"a": new.a.to_numpy(), "z": new.z.to_numpy(), "shop": codes}, np.arange(ROWS))
+    found = predict(fit, 0.05, batch)
+    expected = smf.ols("y ~ a + shop + z", data).fit(cov_type=errors).get_prediction(new)
+    assert found["fit"] == pytest.approx(expected.predicted_mean, rel=1e-9)
+    assert found["se"] == pytest.approx(expected.se_mean, rel=1e-9)
+    assert np.flatnonzero(found["extrapolation"]).tolist() == [0]
 
 
 def test_a_predictor_that_the_category_decides_is_refused(tmp_path):

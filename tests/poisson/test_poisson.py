@@ -106,7 +106,7 @@ def test_a_stored_model_predicts_rates(tmp_path):
 
 
 def test_a_known_mean_gives_the_distributions_own_quantiles():
-    means, certain = np.array([0.01, 0.7, 4, 55, 3000]), np.zeros(5)
+    means, certain = np.geomspace(0.01, 3000, 400), np.zeros(400)
     assert np.array_equal(count_interval(means, certain, 0, 0.05), stats.poisson.interval(0.95, means))
     expected = stats.nbinom.interval(0.95, 2, 2 / (2 + means))
     assert np.array_equal(count_interval(means, certain, 0.5, 0.05), expected)

@@ -75,7 +75,8 @@ def _scored(question: Question, batch: Batch) -> dict[str, NDArray[Any]]:
     if isinstance(model := scorer.model, Fit) and not math.isnan(model.region.reach):
         design = model.spec.design
         with np.errstate(over="ignore", invalid="ignore"):
-            flags = [model.region.extrapolates(design.matrix(block)) for block in design.blocks(batch)]
+            blocks = design.blocks(batch, compact=True)
+            flags = [model.region.extrapolates(design.compact(block)) for block in blocks]
         columns[_OUTSIDE] = np.concatenate([np.asarray(each) for each in flags])
     return {key: batch[key] for key in kept if key in batch.columns} | columns
 

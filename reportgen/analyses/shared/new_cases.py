@@ -57,7 +57,7 @@ def shown_cases(
         if problem.study.private and not rows.typed:
             continue
         batch = rows.first(problem.listed_rows)
-        answers = answer(batch.take(rows.usable(batch)))
+        answers = answer(rows.usable_rows(batch))
         answered = zip(*(values.tolist() for values in answers.values()), strict=True)
         ids: Sequence[str | None] = [None] if rows.typed else rows.dataset.ids(batch.rows)
         variables = {need.name: problem.selection.variables[need.name] for need in rows.needs}

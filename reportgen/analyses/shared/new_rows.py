@@ -37,10 +37,17 @@ class NewRows:
         lacking = [np.logical_or(*_faults(batch[need.name])) for need in self.needs]
         return np.asarray(~np.any(lacking, axis=0))
 
+    def usable_rows(self, batch: Batch) -> Batch:
+        usable = self.usable(batch)
+        return batch if usable.all() else batch.take(np.flatnonzero(usable))
+
     def first_fault(self, batch: Batch) -> Integers:
         """2i where need i is missing, 2i + 1 where it has an unknown level, and −1 for a usable row."""
-        faults = np.array([fault for need in self.needs for fault in _faults(batch[need.name])])
-        return np.where(faults.any(axis=0), faults.argmax(axis=0), -1)
+        first = np.full(len(batch), -1)
+        faults = [fault for need in self.needs for fault in _faults(batch[need.name])]
+        for position, fault in reversed(list(enumerate(faults))):
+            first[fault] = position
+        return first
 
     def losses(self, cases: Floats) -> tuple[dict[str, int], dict[str, int]]:
         """From the cases with each `first_fault`, a Usage's `missing` and `left_out`."""
@@ -55,15 +62,14 @@ class NewRows:
                 unknown[_("{name} has a level that the fitted rows lack").format(name=name)] = strange
         return missing, unknown
 
-    def reasons(self, batch: Batch) -> NDArray[np.object_]:
-        """Why each row has no result; None where it has one."""
-        reasons = np.full(len(batch), None)
-        for need in reversed(self.needs):
-            missing, unknown = _faults(batch[need.name])
-            name = spell(need.expression)
-            reasons[missing] = _("{name} is missing, or cannot be read or computed").format(name=name)
-            reasons[unknown] = _("{name} has a level that the fitted rows lack").format(name=name)
-        return reasons
+    def reasons(self, batch: Batch) -> pl.Series:
+        """Why each row has no result; null where it has one."""
+        faults = (
+            _("{name} is missing, or cannot be read or computed"),
+            _("{name} has a level that the fitted rows lack"),
+        )
+        told = [fault.format(name=spell(need.expression)) for need in self.needs for fault in faults]
+        return pl.Series("note", [None, *told], pl.String).gather(self.first_fault(batch) + 1)
 
     def first(self, rows: int) -> Batch:
         """The rows that the report itself shows."""
@@ -77,19 +83,18 @@ class NewRows:
     def export(self, file_name: str, answer: Callable[[Batch], Answers]) -> Export:
         """`answer` is given only the usable rows; the others get their reason."""
 
+        def answered(batch: Batch) -> pl.DataFrame:
+            usable, given = self.usable(batch), answer(self.usable_rows(batch))
+            answers = pl.DataFrame([_column(name, values) for name, values in given.items()])
+            if not usable.all():
+                positions = pl.Series(np.cumsum(usable) - 1).set(pl.Series(~usable), None)
+                answers = pl.DataFrame([column.gather(positions) for column in answers])
+            return answers.hstack([self.reasons(batch)])
+
         def frames() -> Iterator[pl.DataFrame]:
             names = self.dataset.store.frames([self.dataset.id_column or ROW])
-            for batch, name in zip(self.table.batches(), names, strict=True):
-                usable = self.usable(batch)
-                answers = pl.DataFrame(dict(answer(batch.take(usable))), nan_to_null=True)
-                positions = pl.Series(np.cumsum(usable) - 1).set(pl.Series(~usable), None)
-                yield pl.DataFrame(
-                    [
-                        _named(name.to_series(), self.dataset),
-                        *(column.gather(positions) for column in answers),
-                        pl.Series("note", self.reasons(batch).tolist(), dtype=pl.String),
-                    ]
-                )
+            for answers, name in zip(self.table.map(answered), names, strict=True):
+                yield pl.DataFrame([_named(name.to_series(), self.dataset), *answers])
 
         return Export(file_name, frames)
 
@@ -156,6 +161,12 @@ def _refuse_unusable(rows: NewRows, clause: Clause, fitted: Selection) -> None:
         if unknown.any():
             hint = f"the levels are {listed(fitted.variables[need.name].levels)}"
             raise Mistake(f"the fitted rows have no such level of `{name}`", clause.span, hint)
+
+
+def _column(name: str, values: NDArray[Any]) -> pl.Series:
+    if values.dtype == object:  # labels
+        return pl.Series(name, values.tolist(), pl.String)
+    return pl.Series(name, values, nan_to_null=True)
 
 
 def _named(names: pl.Series, dataset: Dataset) -> pl.Series:

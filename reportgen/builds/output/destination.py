@@ -10,7 +10,7 @@ from reportgen.builds.drafting.names import INDEX, STALE, folded
 from reportgen.builds.drafting.record import load_record
 from reportgen.builds.hashes import hash_file, hash_value, is_sealed
 from reportgen.builds.job import FIGURE_FORMATS, FORMATS, Job
-from reportgen.builds.output.staging import Staged, Writer, best_guarded, refuse_if_open, staging_folder
+from reportgen.builds.output.staging import Content, Staged, best_guarded, refuse_if_open, staging_folder
 from reportgen.builds.state import HIDDEN, State, all_states, load_state, spec_from_reports, state_path
 from reportgen.compose.provenance import Provenance
 from reportgen.errors import Mistake
@@ -73,7 +73,7 @@ class Destination:
                         (self._staging / register.name).write_text(json.dumps(self._as_written))
                         (self._staging / register.name).replace(register)
 
-    def stage(self, content: bytes | Writer) -> Staged:
+    def stage(self, content: Content) -> Staged:
         return Staged(self._staging / f"{next(self._serial)}.part", content)
 
     def claim(self, name: str, sha256: str | None = None) -> None:

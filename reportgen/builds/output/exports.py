@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Iterator
-from typing import BinaryIO
+from io import BytesIO
 
 import polars as pl
 
 from reportgen.analyses.verb import Export
+from reportgen.batches.passes import map_in_order
 from reportgen.data.read.paths import Input
 from reportgen.document.translation import speaking
 
@@ -17,30 +18,28 @@ _SIGNED_NUMBER = r"^[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _ROWS_AT_ONCE = 16_384  # as text, rows take several times the memory
 
 
-def write_export(export: Export, language: str, file: BinaryIO) -> None:
-    with speaking(language):
-        file.writelines(_pieces(export))
-
-
 def describe_export(export: Export, language: str) -> Input:
     """The size and hash that the file would have."""
     digest, size = hashlib.sha256(), 0
     with speaking(language):
-        for piece in _pieces(export):
+        for piece in pieces_of(export):
             digest.update(piece)
             size += len(piece)
     return Input(export.file_name, size, digest.hexdigest())
 
 
-def _pieces(export: Export) -> Iterator[bytes]:
+def pieces_of(export: Export) -> Iterator[bytes]:
+    """In the language in force. Threads spell out the next few while one is being written."""
     for number, frame in enumerate(export.frames()):
         if number == 0:  # without a byte-order mark, Excel misreads UTF-8
             yield "\ufeff".encode() + _lines(pl.DataFrame([frame.columns], orient="row"))
-        yield from map(_lines, frame.iter_slices(_ROWS_AT_ONCE))
+        yield from map_in_order(_lines, frame.iter_slices(_ROWS_AT_ONCE))
 
 
 def _lines(frame: pl.DataFrame) -> bytes:
-    return pl.DataFrame([_harmless(column) for column in frame]).write_csv(include_header=False).encode()
+    text, harmless = BytesIO(), pl.DataFrame([_harmless(column) for column in frame])
+    harmless.write_csv(text, include_header=False)
+    return text.getvalue()
 
 
 def _harmless(column: pl.Series) -> pl.Series:

@@ -1,6 +1,7 @@
 """A file is written in full where nobody else can see it, and only then given its name."""
 
 import errno
+import hashlib
 import os
 import shutil
 import sys
@@ -13,7 +14,7 @@ from filelock import FileLock
 
 from reportgen.builds.hashes import hash_file
 
-Writer = Callable[[BinaryIO], object]
+Content = bytes | Iterator[bytes] | Callable[[BinaryIO], object]  # whole, in pieces, or what writes it
 # On Windows, a file would take a private folder's permissions with it, and shut out the report's readers.
 _PRIVATE = 0o777 if sys.platform == "win32" else 0o700
 
@@ -21,16 +22,19 @@ _PRIVATE = 0o777 if sys.platform == "win32" else 0o700
 class Staged:
     """A complete file that waits for its name."""
 
-    def __init__(self, path: Path, content: bytes | Writer) -> None:
-        self.path = path
+    def __init__(self, path: Path, content: Content) -> None:
+        self.path, digest = path, hashlib.sha256()
         with path.open("wb") as file:
-            if isinstance(content, bytes):
-                file.write(content)
-            else:
+            if callable(content):
                 content(file)
+            else:
+                for piece in [content] if isinstance(content, bytes) else content:
+                    file.write(piece)
+                    digest.update(piece)
             file.flush()
             os.fsync(file.fileno())
-        self.size, self.sha256 = path.stat().st_size, hash_file(path) or ""
+        self.size = path.stat().st_size
+        self.sha256 = hash_file(path) or "" if callable(content) else digest.hexdigest()
 
     def guard_like(self, model: Path) -> None:
         """Takes another file's mode and, as far as this user may give them, its group and owner."""

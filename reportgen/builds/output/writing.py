@@ -4,7 +4,6 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future
-from functools import partial
 from pathlib import PurePosixPath
 from typing import TypeVar
 
@@ -14,7 +13,7 @@ from reportgen.builds.drafting.names import is_file_name
 from reportgen.builds.job import FORMATS, Job
 from reportgen.builds.outcome import Progress, Status, explain
 from reportgen.builds.output.destination import Destination
-from reportgen.builds.output.exports import write_export
+from reportgen.builds.output.exports import pieces_of
 from reportgen.builds.output.pages import Pages, render_pages
 from reportgen.builds.output.staging import Staged
 from reportgen.builds.state import formats_of
@@ -167,7 +166,8 @@ def stage_exports(report: Draft, destination: Destination) -> dict[str, Staged]:
         name = str(PurePosixPath(report.name).parent / export.file_name)
         if name in staged or not is_file_name(export.file_name):
             raise Mistake(f"{export.file_name} cannot be written", hint="rename the analysis with `as`")
-        staged[name] = destination.stage(partial(write_export, export, report.plan.language))
+        with speaking(report.plan.language):
+            staged[name] = destination.stage(pieces_of(export))
     return staged
 
 

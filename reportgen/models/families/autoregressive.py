@@ -30,6 +30,7 @@ from reportgen.models.families.generalised import (
 from reportgen.models.families.least_squares import LeastSquares
 from reportgen.models.fit import Answers, Fit, Rows
 from reportgen.models.spec import CLUSTER, ORDER, RESPONSE, WEIGHT, ModelSpec
+from reportgen.stats.compact import Predictors
 
 _GRID = np.linspace(-6, 6, 25)  # of atanh ρ
 _BEFORE, _GAP = "\0before", "\0gap"  # a prefix for the previous row's values; the time since it, or 0
@@ -88,7 +89,7 @@ class Autoregressive(Remedy):
         z = self._innovations(batch, coordinates_of(fit, batch), coordinates_of(fit, _before(batch)))
         return np.asarray((z[:-1] * z[-1]).T)
 
-    def answers(self, fit: Fit, x: Floats, batch: Batch, alpha: float) -> Answers:
+    def answers(self, fit: Fit, x: Predictors, batch: Batch, alpha: float) -> Answers:
         """For a time far from any that was fitted: no residual is carried forward."""
         return LeastSquares().answers(fit, x, batch, alpha)
 

@@ -24,6 +24,7 @@ from reportgen.models.families.generalised import (
 from reportgen.models.families.least_squares import new_weights, normal_answers
 from reportgen.models.fit import Answers, Fit, Rows
 from reportgen.models.spec import ModelSpec
+from reportgen.stats.compact import Predictors
 from reportgen.stats.summaries.moments import Observations
 from reportgen.stats.summaries.order import type_7_ranks, values_at
 
@@ -71,7 +72,7 @@ class Huber(Remedy):
         z, distances = self._weighted(fit, batch)
         return np.asarray((z[:-1] * z[-1] * say_of(distances)).T @ self.bread)
 
-    def answers(self, fit: Fit, x: Floats, batch: Batch, alpha: float) -> Answers:
+    def answers(self, fit: Fit, x: Predictors, batch: Batch, alpha: float) -> Answers:
         """The interval for one case is for an ordinary one, not for an outlier."""
         critical = fit.critical(alpha)
         return normal_answers(fit, x, self.sd / np.sqrt(new_weights(fit.spec, batch)), critical, critical)

@@ -18,7 +18,14 @@ from reportgen.models.fit import Answers, Family, Fit, Rows
 from reportgen.models.region import Region
 from reportgen.models.solution import Solution
 from reportgen.models.spec import RESPONSE, WEIGHT, ModelSpec
-from reportgen.stats.compact import Linear, ScatterSum, extremes, scaled, squared_lengths
+from reportgen.stats.compact import (
+    Linear,
+    Predictors,
+    ScatterSum,
+    extremes,
+    scaled,
+    squared_lengths,
+)
 from reportgen.stats.likelihood.cases import Basis
 from reportgen.stats.regression.cases import Cases, slack
 from reportgen.stats.regression.least_squares import LinearFit
@@ -47,7 +54,7 @@ class LeastSquares(Family):
     def cluster_factor(self, fit: Fit) -> float:
         return (fit.n - 1) / (fit.n - fit.solution.width)
 
-    def answers(self, fit: Fit, x: Floats, batch: Batch, alpha: float) -> Answers:
+    def answers(self, fit: Fit, x: Predictors, batch: Batch, alpha: float) -> Answers:
         critical, sd = fit.critical(alpha), fit.solution.scale / np.sqrt(new_weights(fit.spec, batch))
         return normal_answers(fit, x, sd, critical, critical)
 
@@ -97,10 +104,10 @@ def solve(spec: ModelSpec, rows: Rows) -> Solved:
 
 
 def normal_answers(
-    fit: Fit, x: Floats, sd: Floats, for_mean: Floats | float, for_one: Floats | float
+    fit: Fit, x: Predictors, sd: Floats, for_mean: Floats | float, for_one: Floats | float
 ) -> Answers:
     """Where single cases scatter about the fit with this SD, given the two intervals' critical values."""
-    value, se = fit.solution.linear(x), fit.solution.standard_errors(fit.solution.directions(x))
+    value, se = fit.solution.linear(x), fit.solution.errors_at(x)
     return {
         "fit": value,
         "se": se,

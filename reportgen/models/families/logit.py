@@ -124,15 +124,15 @@ class Logit(LikelihoodFamily):
         x = expanded(x)
         return np.asarray(sum(residuals[:, [k + 1]] * solution.directions(x, k) for k in solution.equations))
 
-    def answers(self, fit: Fit, x: Floats, batch: Batch, alpha: float) -> Answers:
+    def answers(self, fit: Fit, x: Predictors, batch: Batch, alpha: float) -> Answers:
         """The event's interval is Wald's, on the log odds."""
         eta = log_odds(fit, x)
         probabilities = posteriors(eta)
-        answers = {"group": np.array(self.levels)[self.decide(probabilities)]}
+        answers = {"group": np.array(self.levels, object)[self.decide(probabilities)]}
         for level, group in zip(self.levels, self.order, strict=True):
             answers[f"probability[{level}]"] = probabilities[:, group]
         if self.event is not None:
-            margin = fit.critical(alpha) * fit.solution.standard_errors(fit.solution.directions(tamed(x)))
+            margin = fit.critical(alpha) * fit.solution.errors_at(tamed(x))
             answers[f"low[{self.event}]"] = special.expit(eta[:, 1] - margin)
             answers[f"high[{self.event}]"] = special.expit(eta[:, 1] + margin)
         return answers

@@ -16,6 +16,7 @@ from reportgen.models.families.likelihood import (
 )
 from reportgen.models.fit import Answers, Fit, Rows, TestedEstimate
 from reportgen.models.spec import RESPONSE, ModelSpec
+from reportgen.stats.compact import Predictors
 from reportgen.stats.likelihood.cases import Cases
 from reportgen.stats.likelihood.ordinal import Bounds, ProportionalOdds, level_probabilities
 
@@ -47,11 +48,11 @@ class Ordinal(LikelihoodFamily):
         of_cuts = bounds.own_scores() @ solution.axes[solution.width :]
         return np.asarray(solution.directions(x) * bounds.residuals[:, None] + of_cuts)
 
-    def answers(self, fit: Fit, x: Floats, batch: Batch, alpha: float) -> Answers:
+    def answers(self, fit: Fit, x: Predictors, batch: Batch, alpha: float) -> Answers:
         """`group` is the likeliest level."""
         chances = level_probabilities(fit.solution.linear(tamed(x)), _own(fit))
         by_level = {f"probability[{level}]": row for level, row in zip(self.levels, chances, strict=True)}
-        return {"group": np.array(self.levels)[chances.round(12).argmax(axis=0)], **by_level}
+        return {"group": np.array(self.levels, object)[chances.round(12).argmax(axis=0)], **by_level}
 
     def refuse_response(self, spec: ModelSpec, rows: Rows, totals: Floats) -> None:
         refuse_absent_level(spec, dict(zip(self.levels, totals, strict=True)))

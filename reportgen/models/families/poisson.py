@@ -79,10 +79,10 @@ class Poisson(LikelihoodFamily):
         pull = (batch[RESPONSE] - mean) / (1 + self.likelihood.alpha * mean)
         return scaled(fit.solution.directions(x), pull)
 
-    def answers(self, fit: Fit, x: Floats, batch: Batch, alpha: float) -> Answers:
+    def answers(self, fit: Fit, x: Predictors, batch: Batch, alpha: float) -> Answers:
         """Intervals of the rate and the mean are Wald's, on the logarithm. `low` to `high`: one count."""
         x = tamed(x)
-        se, mean = fit.solution.standard_errors(fit.solution.directions(x)), self.means(fit, x, batch)
+        se, mean = fit.solution.errors_at(x), self.means(fit, x, batch)
         factor, answers = np.exp(fit.critical(alpha) * se), {}
         if fit.spec.exposure:
             rate = np.exp(fit.solution.linear(x))

@@ -29,6 +29,7 @@ from reportgen.models.families.generalised import (
 from reportgen.models.families.least_squares import new_weights, normal_answers
 from reportgen.models.fit import Answers, Fit, Rows
 from reportgen.models.spec import GROUP, ModelSpec
+from reportgen.stats.compact import Predictors, expanded
 from reportgen.stats.distributions import t_criticals
 from reportgen.stats.scatter import triangular_factor
 
@@ -121,9 +122,9 @@ class RandomIntercept(Remedy):
             (z[:-1] * weights_of(batch) * (z[-1] - self.intercepts(batch) / fit.solution.scale)).T
         )
 
-    def answers(self, fit: Fit, x: Floats, batch: Batch, alpha: float) -> Answers:
+    def answers(self, fit: Fit, x: Predictors, batch: Batch, alpha: float) -> Answers:
         """For a group that was not fitted, whose own intercept is unknown."""
-        directions, own = fit.solution.directions(x), 1 / new_weights(fit.spec, batch) + self.ratio
+        directions, own = fit.solution.directions(expanded(x)), 1 / new_weights(fit.spec, batch) + self.ratio
         for_mean = t_criticals(alpha, self._dfs(fit, directions))
         for_one = t_criticals(alpha, self._dfs(fit, directions, own))
         return normal_answers(fit, x, fit.solution.scale * np.sqrt(own), for_mean, for_one)

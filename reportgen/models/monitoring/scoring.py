@@ -121,7 +121,8 @@ class Scorer:
             answers, levels = self.answers(0.05, batch), self.response.levels
             kind = "probability" if isinstance(fit, Fit) else "posterior"
             chances = np.column_stack([answers[f"{kind}[{level}]"] for level in levels])
-            assigned = (answers["group"][:, None] == np.array(levels)).argmax(axis=1)
+            positions = {level: position for position, level in enumerate(levels)}
+            assigned = np.array([positions[level] for level in answers["group"]], np.int64)
         return {
             SCORE: assigned,
             PREDICTED: chances[np.arange(len(batch)), assigned].round(_PLACES),

@@ -17,6 +17,7 @@ from reportgen.stats.compact import Linear, products, sums
 from reportgen.stats.likelihood.cases import Cases, Derivatives, Likelihood, joined
 
 _LARGEST_TALLIED = 10_000
+_LARGEST_ADDED = 500
 _LARGEST_MEAN = 1e15
 _LONGEST_STEP = 2.0  # in ln θ
 _NEARLY_POISSON = 1e-7  # of the variance, what lies beyond μ
@@ -117,9 +118,33 @@ def count_interval(mean: Floats, se: Floats, alpha: float, tails: float) -> tupl
     """For one count, whose ln μ has this standard error: a negative binomial with its mean and variance."""
     mean, spread = mean * np.exp(se**2 / 2), (1 + alpha) * np.exp(se**2) - 1
     size = 1 / np.maximum(spread, _NEARLY_POISSON / np.maximum(mean, 1))
-    chance = np.where((size > 0) & (mean < _LARGEST_MEAN), size / (size + mean), np.nan)
-    low, high = (np.ceil(special.nbdtrik(tail, size, chance) - 1e-9) for tail in (tails / 2, 1 - tails / 2))
-    return np.abs(low), np.abs(high)  # never −0
+    mean = np.where((size > 0) & (mean < _LARGEST_MEAN), mean, np.nan)
+    low, high = _count_quantiles(mean, size, np.array([tails / 2, 1 - tails / 2]))
+    return low, high
+
+
+def _count_quantiles(mean: Floats, size: Floats, shares: Floats) -> Floats:
+    """Ascending shares × rows. For small counts, adding up their chances is far quicker than a search."""
+    quantiles = np.full((len(shares), len(mean)), np.nan)
+    rows = np.flatnonzero(mean < _LARGEST_ADDED / 2)
+    theta, odds = size[rows], mean[rows] / size[rows]
+    chance, fade = np.exp(-theta * np.log1p(odds)), odds / (1 + odds)
+    total, below = chance.copy(), np.zeros((len(shares), len(rows)), np.int16)
+    for count in range(1, _LARGEST_ADDED + 1):
+        is_short = total < shares[:, None]
+        below += is_short
+        if 2 * np.count_nonzero(going := is_short[-1]) <= len(rows) or count == _LARGEST_ADDED:
+            quantiles[:, rows[~going]] = below[:, ~going]
+            rows, theta, fade, chance, total = (each[going] for each in (rows, theta, fade, chance, total))
+            below = below[:, going]
+            if not len(rows):
+                break
+        chance *= (theta + (count - 1)) * fade / count
+        total += chance
+    rest = np.flatnonzero(np.isnan(quantiles[0]))
+    searched = special.nbdtrik(shares[:, None], size[rest], size[rest] / (size[rest] + mean[rest]))
+    quantiles[:, rest] = np.abs(np.ceil(searched - 1e-9))  # never −0
+    return quantiles
 
 
 def _log_mean(eta: Floats, cases: Cases) -> Floats:

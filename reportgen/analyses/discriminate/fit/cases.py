@@ -34,7 +34,6 @@ class Classified:
     x: Floats
     posterior: Floats
     group: Integers
-    second: Integers
     distance: Floats
     typicality: Floats
     atypical: Flags
@@ -46,21 +45,15 @@ class Classified:
         near, each = within_reach(model, x), np.arange(len(x))
         log_densities = model.rule.log_densities(near)
         posterior, group = model.stakes.posteriors(log_densities), model.stakes.decide(log_densities)
-        others = posterior.copy()
-        others[each, group] = -1
         distances = model.rule.distances(near)
-        atypical = _is_atypical(
-            model, LinearRule.of(model.groups).distances(near) if model.is_reduced else distances
-        )
         distance = distances[each, group]
         return cls(
             x,
             posterior,
             group,
-            others.argmax(axis=1),
             distance,
             typicality(distance, model.rule.dimension),
-            atypical,
+            _is_atypical(model, near, distances),
             model.canonical.scores(near),
             near @ fisher_rule(model.groups, model.stakes.priors, model.stakes.costs).coefficients
             if model.has_fisher_rule
@@ -68,12 +61,13 @@ class Classified:
         )
 
     def case(self, model: Classifier, i: int, name: str | None) -> ClassifiedCase:
+        others = np.where(np.arange(len(model.levels)) == self.group[i], -1, self.posterior[i])
         return ClassifiedCase(
             id=name,
             values=shown_values(model, self.x[i], name),
             group=model.levels[self.group[i]],
             posterior=model.by_level(self.posterior[i]),
-            second=model.levels[self.second[i]],
+            second=model.levels[int(others.argmax())],
             distance_squared=float(self.distance[i]),
             typicality=float(self.typicality[i]),
             atypical=bool(self.atypical[i]),
@@ -91,6 +85,8 @@ def shown_values(model: Classifier, x: Floats, name: str | None) -> dict[str, fl
 def within_reach(model: Classifier, x: Floats) -> Floats:
     """Cases so far out that their distances would overflow are drawn in along their own direction."""
     reach = _FARTHEST * model.groups.pooled.sds
+    if (np.abs(x).max(axis=0, initial=0) <= reach).all():
+        return x
     too_far = np.maximum(np.abs(x), reach)
     return np.asarray(x * (reach / too_far).min(axis=1, keepdims=True))
 
@@ -118,8 +114,11 @@ def listed_cases(
     )
 
 
-def _is_atypical(model: Classifier, distances: Floats) -> Flags:
+def _is_atypical(model: Classifier, x: Floats, distances: Floats) -> Flags:
+    """`distances` are the rule's, which serve unless it leaves some functions out."""
     groups = model.groups
+    if model.is_reduced:
+        distances = LinearRule.of(groups).distances(x)
     dfs = groups.sizes - 1 if model.is_quadratic else np.full(len(groups), groups.pooled.df)
     limits = [
         new_case_limit(ATYPICAL, groups.dimension, *pair) for pair in zip(groups.sizes, dfs, strict=True)
@@ -160,10 +159,9 @@ def _first_cases(rows: NewRows, model: Classifier, most: int) -> Iterator[Classi
 
 def _summary(rows: NewRows, model: Classifier, file_name: str) -> Predicted:
     def counted(batch: Batch) -> Integers:
-        classified = Classified.of(model, batch.matrix(model.names)[rows.usable(batch)])
-        return np.append(
-            np.bincount(classified.group, minlength=len(model.levels)), classified.atypical.sum()
-        )
+        x = within_reach(model, rows.usable_rows(batch).matrix(model.names))
+        assigned = np.bincount(model.stakes.decide(model.rule.log_densities(x)), minlength=len(model.levels))
+        return np.append(assigned, _is_atypical(model, x, model.rule.distances(x)).sum())
 
     *assigned, atypical = rows.table.total(counted).tolist()
     n = rows.dataset.store.rows
@@ -173,7 +171,7 @@ def _summary(rows: NewRows, model: Classifier, file_name: str) -> Predicted:
 
 def _answers(model: Classifier, batch: Batch) -> Answers:
     classified = Classified.of(model, batch.matrix(model.names))
-    levels = np.array(model.levels)
+    levels = np.array(model.levels, object)
     return {
         "group": levels[classified.group],
         **{f"posterior[{level}]": classified.posterior[:, k] for k, level in enumerate(model.levels)},

@@ -17,7 +17,6 @@ from reportgen.analyses.discriminate.result import Checks, Discrimination, Rival
 from reportgen.analyses.discriminate.result.classifier import log_odds, rule_for
 from reportgen.analyses.shared.classification.held_out import check_test_set
 from reportgen.analyses.shared.classification.passes import folds_of, roc_of, with_folds
-from reportgen.analyses.shared.classification.test_sets import LabelledCases
 from reportgen.analyses.shared.summaries.measure import GROUP
 from reportgen.arrays import Flags, Floats, Integers
 from reportgen.batches.batch import Batch
@@ -40,25 +39,27 @@ def validated(result: Discrimination, problem: Problem) -> Discrimination:
     test = problem.test_set(model.names)
     if test is None:
         return result
+    sizes = test.sizes
 
     def log_densities(batch: Batch) -> Floats:
         return model.rule.log_densities(within_reach(model, batch.matrix(model.names)))
 
-    def confusion_in(batch: Batch) -> Floats:
-        return confusion_counts(
-            batch[GROUP], stakes.decide(log_densities(batch)), len(test.sizes), batch.counts
-        )
+    def summarise(batch: Batch) -> tuple[Floats, Floats]:
+        densities = log_densities(batch)
+        confusion = confusion_counts(batch[GROUP], stakes.decide(densities), len(sizes), batch.counts)
+        return confusion, _calibration_bins(batch, densities, sizes)
 
     def scored(batch: Batch) -> tuple[Floats, Flags]:
         return log_odds(log_densities(batch)), batch[GROUP] == 1
 
-    confusion = test.table.total(confusion_in)
-    has_roc = len(test.sizes) == 2 and test.sizes.all()
+    confusion, bins = test.table.total(summarise, merge_each)
+    bands = {model.levels[k]: bands_of(each) for k, each in zip(_calibrated(sizes), bins, strict=True)}
+    has_roc = len(sizes) == 2 and sizes.all()
     rates = error_rates(confusion, model.levels, stakes.priors, stakes.costs, result.alpha)
     found = check_test_set(
         test,
         rates,
-        _calibration(result, test, log_densities),
+        check_calibration(bands, fitted=False, level=result.alpha / CHECKS) if bands else Misfit(),
         promised=result.unseen,
         priors=stakes.priors,
         costs=stakes.costs,
@@ -70,29 +71,20 @@ def validated(result: Discrimination, problem: Problem) -> Discrimination:
         test_usage=test.usage,
         validation=rates,
         validation_dropped=test.usage.dropped,
-        validation_roc=roc_of(test.table, scored, test.sizes[1], test.sizes[0], result.alpha)
-        if has_roc
-        else None,
+        validation_roc=roc_of(test.table, scored, sizes[1], sizes[0], result.alpha) if has_roc else None,
     )
 
 
-def _calibration(
-    result: Discrimination, test: LabelledCases, log_densities: Callable[[Batch], Floats]
-) -> Misfit:
+def _calibrated(sizes: Floats) -> Integers:
+    """The groups of a test set whose probabilities are checked. Of two, one tells all."""
+    present = np.flatnonzero(sizes)
+    return present if len(present) > 2 else present[1:]
+
+
+def _calibration_bins(batch: Batch, log_densities: Floats, sizes: Floats) -> Floats:
     """A test set need not be mixed as the priors say, so its own shares stand in for them."""
-    present = np.flatnonzero(test.sizes)
-    if len(present) < 2:
-        return Misfit()
-    judged = present[1:] if len(present) == 2 else present
-
-    def bins_in(batch: Batch) -> Floats:
-        chances = posteriors(log_densities(batch)[:, present] + np.log(test.sizes[present])).T[-len(judged) :]
-        pairs = zip(chances, judged, strict=True)
-        return np.array([binned(chance, batch[GROUP] == k, batch.frequencies) for chance, k in pairs])
-
-    levels = [result.model.levels[k] for k in judged]
-    bands = dict(zip(levels, map(bands_of, test.table.total(bins_in)), strict=True))
-    return check_calibration(bands, fitted=False, level=result.alpha / CHECKS)
+    chances = posteriors(log_densities + np.log(sizes, out=np.full(len(sizes), -np.inf), where=sizes > 0))
+    return np.array([binned(chances[:, k], batch[GROUP] == k, batch.frequencies) for k in _calibrated(sizes)])
 
 
 @frozen

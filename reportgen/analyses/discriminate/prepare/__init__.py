@@ -118,7 +118,14 @@ class Problem:
     def test_set(self, names: Sequence[str]) -> LabelledCases | None:
         group, *measured = self.selection.needs
         needs = [need for need in measured if need.name in names]
-        return labelled_cases(self.options.statement, group, needs, self.selection, self.study)
+        if (key := tuple(need.name for need in needs)) not in self._test_sets:
+            statement = self.options.statement
+            self._test_sets[key] = labelled_cases(statement, group, needs, self.selection, self.study)
+        return self._test_sets[key]
+
+    @cached_property
+    def _test_sets(self) -> dict[tuple[str, ...], LabelledCases | None]:
+        return {}
 
 
 def prepare(options: Options, study: Study) -> Problem:

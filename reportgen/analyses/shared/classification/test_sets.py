@@ -11,7 +11,7 @@ from reportgen.analyses.shared.privacy import refuse_small_groups
 from reportgen.analyses.verb import Study, Summarised
 from reportgen.arrays import Floats
 from reportgen.batches.batch import Batch
-from reportgen.batches.table import Table
+from reportgen.batches.table import Table, merge_each
 from reportgen.data.dataset import ROW
 from reportgen.data.levels import UNKNOWN, level_label
 from reportgen.data.select import Need, Role, Selection, Usage
@@ -50,14 +50,17 @@ def labelled_cases(
     rows = new_rows(clause, [group, *predictors, *counts], fitted, study)
     levels = fitted.variables[group.name].levels
 
-    def sizes_in(batch: Batch) -> Floats:
-        """After the groups come the cases dropped for each fault."""
-        fault = rows.first_fault(batch)
+    def sizes_in(batch: Batch) -> tuple[Floats, list[int]]:
+        """After the groups come the cases dropped for each fault. With the first row of an unknown group."""
+        fault, cells = rows.first_fault(batch), len(levels) + 2 * len(rows.needs)
         position = np.where(fault < 0, batch[group.name], len(levels) + fault)
-        return np.bincount(position, _counts(batch, rows), len(levels) + 2 * len(rows.needs)).astype(float)
+        strangers = batch.rows[batch[group.name] == UNKNOWN][:1].tolist()
+        return np.bincount(position, _counts(batch, rows), cells).astype(float), strangers
 
-    _refuse_unknown_group(rows, group, levels)
-    sizes, lost = np.split(rows.table.total(sizes_in), [len(levels)])
+    cases, strangers = rows.table.total(sizes_in, merge_each)
+    if strangers:
+        raise _unknown_group(rows, strangers[0], group, levels)
+    sizes, lost = np.split(cases, [len(levels)])
     if not sizes.any():
         cause = f"no row of {rows.dataset.name} has all the values that the rule needs"
         raise Mistake(cause, clause.span, "fill them in, or remove `validate`")
@@ -89,10 +92,8 @@ def _counts(batch: Batch, rows: NewRows) -> Floats | None:
     return counts
 
 
-def _refuse_unknown_group(rows: NewRows, group: Need, levels: Sequence[str]) -> None:
-    for row in rows.table.total(lambda batch: batch.rows[batch[group.name] == UNKNOWN][:1].tolist())[:1]:
-        column = rows.dataset.column(next(walk(group.expression, Name))).name
-        found = rows.dataset.store.where([ROW, column], pl.col(ROW) == row)
-        label = level_label(found[column][0])
-        cause = f"{rows.dataset.place(int(row))} has the group `{label}`, which the rule was not fitted to"
-        raise Mistake(cause, group.expression.span, did_you_mean(label, levels, "groups"))
+def _unknown_group(rows: NewRows, row: int, group: Need, levels: Sequence[str]) -> Mistake:
+    column = rows.dataset.column(next(walk(group.expression, Name))).name
+    label = level_label(rows.dataset.store.where([ROW, column], pl.col(ROW) == row)[column][0])
+    cause = f"{rows.dataset.place(row)} has the group `{label}`, which the rule was not fitted to"
+    return Mistake(cause, group.expression.span, did_you_mean(label, levels, "groups"))
