@@ -5,6 +5,7 @@ together, in passes that find only their scores (the chord method).
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial, reduce
 from operator import add
 
@@ -68,7 +69,7 @@ class FoldLogits:
         while True:
             for fold, score in scores.items():
                 at = others[fold]
-                step = np.linalg.solve(at.information, score)
+                step = self._likelihood.step(replace(at, score=score))
                 gain = float(score @ step)
                 fall, gains[fold] = gain / gains[fold], gain
                 point = points.pop(fold).moved(step)
