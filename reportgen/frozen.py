@@ -1,12 +1,13 @@
-"""`@frozen`: what `@dataclass(frozen=True)` gives, at a quarter of the cost to import.
+"""`@frozen`: what `@dataclass(frozen=True)` gives, at a tenth of the cost to import.
 
 That decorator compiles six methods for each class, and with a few hundred classes it takes a fifth of a
-small report's time. Here only `__init__` is compiled, and all classes share the other five.
+small report's time. Here all classes share the same six.
 """
 
-from dataclasses import Field, FrozenInstanceError, dataclass, field, fields, replace
+from collections.abc import Callable
+from dataclasses import MISSING, Field, FrozenInstanceError, dataclass, field, fields, replace
 from functools import cache
-from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
 
 T = TypeVar("T")
 
@@ -34,14 +35,47 @@ class Additive:
 
 def _freeze(cls: type[T], kw_only: bool) -> type[T]:
     cls.__doc__ = cls.__doc__ or cls.__name__  # or else `dataclass` works out a signature for it
-    for method in (__setattr__, __delattr__, __eq__, __hash__, __repr__):
+    for method in (__init__, __setattr__, __delattr__, __eq__, __hash__, __repr__):
         if method.__name__ not in vars(cls):
             setattr(cls, method.__name__, method)
-    return dataclass(eq=False, repr=False, kw_only=kw_only)(cls)
+    return dataclass(init=False, eq=False, repr=False, kw_only=kw_only)(cls)
+
+
+class _Parameters(NamedTuple):
+    positional: list[str]
+    required: set[str]
+    defaults: dict[str, object]  # of them all, in order; MISSING where there is none
+    factories: dict[str, Callable[[], object]]
+
+
+@cache
+def _parameters(cls: Any) -> _Parameters:
+    taken = [each for each in fields(cls) if each.init]
+    factories = {each.name: each.default_factory for each in taken if each.default_factory is not MISSING}
+    return _Parameters(
+        positional=[each.name for each in taken if not each.kw_only],
+        required={each.name for each in taken if each.default is MISSING} - factories.keys(),
+        defaults={each.name: each.default for each in taken},
+        factories=factories,
+    )
+
+
+def __init__(self: Any, /, *args: object, **kwargs: object) -> None:
+    positional, required, defaults, factories = _parameters(self.__class__)
+    given = dict(zip(positional, args, strict=False), **kwargs)
+    if len(given) < len(args) + len(kwargs) or not required <= given.keys() <= defaults.keys():
+        wanted = f"{type(self).__name__} takes {list(defaults)}"
+        raise TypeError(f"{wanted}, and was given {len(args)} by position and {list(kwargs)} by name")
+    for name, make in factories.items():
+        if name not in given:
+            given[name] = make()
+    self.__dict__.update(defaults, **given)
+    if hasattr(self, "__post_init__"):
+        self.__post_init__()
 
 
 def __setattr__(self: Any, name: str, value: object) -> None:
-    """Each field is set once, by `__init__`."""
+    """Each field is set once: one that `__init__` does not take, by `__post_init__`."""
     values = self.__dict__
     if name in values or name not in self.__dataclass_fields__:
         raise FrozenInstanceError(f"cannot assign to field {name!r}")

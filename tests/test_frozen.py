@@ -41,3 +41,18 @@ def test_a_subclass_takes_its_own_fields_by_name_and_equals_no_other_class():
     assert Extended(1, y=2) != Ours(1)
     with pytest.raises(TypeError):
         Extended(1, "", 2)
+
+
+@pytest.mark.parametrize("decorator", [frozen, dataclass(frozen=True)])
+def test_it_takes_its_arguments_as_a_dataclass_does(decorator):
+    @decorator
+    class Sample:
+        size: int
+        rows: list = field(default_factory=list)
+        name: str = field(default="a", kw_only=True)
+
+    assert list(vars(Sample(name="b", size=2)).items()) == [("size", 2), ("rows", []), ("name", "b")]
+    assert Sample(1).rows is not Sample(1).rows
+    for args, kwargs in [((), {}), ((1, [], "b"), {}), ((1,), {"size": 1}), ((1,), {"other": 1})]:
+        with pytest.raises(TypeError):
+            Sample(*args, **kwargs)
