@@ -33,7 +33,7 @@ def tune() -> None:
 def with_room_for_calls(work: Callable[[], int]) -> int:
     """CPython keeps its frames in small chunks, and a call that crosses into the next maps and frees it.
 
-    A loop that happens to sit at such a depth is many times slower: it has added 0.1 s to importing scipy.
+    A loop that happens to sit at such a depth is many times slower: a small report loses 15 to 85 ms.
     One very large frame makes a chunk with room for all the calls beneath it.
     """
     work.__code__ = work.__code__.replace(co_stacksize=_STACK_SLOTS)

@@ -15,7 +15,7 @@ NEARBY = 200  # how many characters on either side of a fault are searched for i
 END = "$END"
 FORMULA_VERBS = verbs_with_formula("model", "axes")
 
-_FOUND = re.compile(rf'{LETTER}+|"_*"|`_*`|[=!<>]=|\S')
+_FOUND = rf'{LETTER}+|"_*"|`_*`|[=!<>]=|\S'  # slow to compile, so only a mistake does
 
 
 @frozen
@@ -29,7 +29,7 @@ class SyntaxFault:
     @property
     def found(self) -> str:
         """The word, string or sign at the fault; empty at the end of the line."""
-        match = _FOUND.match(self.line.plain, self.position)
+        match = re.compile(_FOUND).match(self.line.plain, self.position)
         return self.line.typed[slice(*match.span())] if match else ""
 
     @property
