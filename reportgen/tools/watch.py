@@ -14,10 +14,12 @@ from reportgen.data.read.paths import ANY_DATA_SUFFIX, search
 from reportgen.errors import Mistake
 from reportgen.language.parser import parse
 
-_SETTLING = 15  # milliseconds without a change, after which an editor has finished saving
+_SETTLING = 5  # milliseconds without a change, after which an editor has finished saving
+_MID_SAVE = 0.2  # seconds more, if a file is gone or empty
 _LOOKING = 500  # milliseconds between looks at files whose changes the system does not announce
 
-Snapshot = dict[Path, tuple[int, int, int] | None]
+Stamp = tuple[int, int, int]  # a file's inode, size and time
+Snapshot = dict[Path, Stamp | None]
 
 
 def outcomes(job: Job, stop: Event) -> Iterator[Outcome]:
@@ -45,8 +47,14 @@ def _wait_for_change(job: Job, before: Snapshot, stop: Event) -> None:
     )
     with suppress(FileNotFoundError):  # a folder that has just gone is a change as well
         for _ in events:
-            if _snapshot(job) != before:
+            if (after := _snapshot(job)) != before:
+                if any(_size(before[file]) and not _size(after.get(file)) for file in before):
+                    stop.wait(_MID_SAVE)
                 return
+
+
+def _size(stamp: Stamp | None) -> int:
+    return stamp[1] if stamp else 0
 
 
 def _snapshot(job: Job) -> Snapshot:
@@ -72,7 +80,7 @@ def _data_files(job: Job) -> list[Path]:
     return [job.folder / name for name in (*logs, *names, *found)] + ([job.data] if job.data else [])
 
 
-def _stamp(file: Path) -> tuple[int, int, int] | None:
+def _stamp(file: Path) -> Stamp | None:
     with suppress(OSError, ValueError):
         status = file.stat()
         if status.st_size or not file.name.endswith("-wal"):  # a reader leaves an empty one
