@@ -15,7 +15,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import partial
 from io import BytesIO
-from itertools import chain, groupby, islice
+from itertools import chain, count, groupby, islice
 from threading import Event
 from types import MethodType
 from typing import Any, Generic, NoReturn, Protocol, TypeVar
@@ -119,6 +119,15 @@ def map_in_order(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
     """Like `map`, on this process's threads, and reading only a few items ahead."""
     with ThreadPoolExecutor(THREADS) as pool:
         yield from in_order((pool.submit(copy_context().run, function, item) for item in items), THREADS)
+
+
+def prefetched(items: Iterator[T]) -> Iterator[T]:
+    """The same items, none of which is None, made one ahead on a thread of their own."""
+    with ThreadPoolExecutor(1) as beside:
+        for item in in_order((beside.submit(next, items, None) for _ in count()), 1):
+            if item is None:
+                return
+            yield item
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import tempfile
 import weakref
@@ -21,6 +22,7 @@ T = TypeVar("T")
 
 MEMORY_BUDGET = 40 * 2**20  # bytes, for all shelves together
 WRITE_BYTES = 2**18  # at a time; whole megabytes can cost Linux five times as much to cache
+_WHOLE_IN_SINGLE = 2**24  # single precision holds every whole number up to here
 
 
 @frozen
@@ -28,6 +30,7 @@ class _Spilled:
     offset: int
     length: int
     dtype: np.dtype[Any]
+    scale: float | None  # by which `_halved` multiplied it
 
 
 Slot = NDArray[Any] | _Spilled
@@ -72,6 +75,7 @@ class Shelf:
         array = np.ascontiguousarray(array)  # as from the file: the last bits of a sum can depend on it
         if _memory.admit(array):
             return array
+        array, scale = _halved(array)
         with self._lock:
             if self._file is None:
                 self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the shelf)
@@ -80,7 +84,7 @@ class Shelf:
             self._file.writelines(
                 piece.data for piece in np.array_split(array, array.nbytes // WRITE_BYTES + 1)
             )
-            return _Spilled(offset, len(array), array.dtype)
+            return _Spilled(offset, len(array), array.dtype, scale)
 
     def get(self, slot: Slot, start: int = 0, stop: int | None = None) -> NDArray[Any]:
         if not isinstance(slot, _Spilled):
@@ -90,7 +94,29 @@ class Shelf:
             assert self._file is not None
             self._file.seek(slot.offset + start * array.itemsize)
             self._file.readinto(array.data)
-        return array
+        return array if slot.scale is None else _restored(array, slot.scale)
+
+
+@np.errstate(all="ignore")
+def _halved(values: NDArray[Any]) -> tuple[NDArray[Any], float | None]:
+    """In four bytes each, if that keeps every bit: 12.345 is 1,234,500 over a scale of 100,000.
+
+    Most measurements have few digits, and writing them costs several times as much as this does.
+    """
+    if values.dtype == np.int64:
+        half, scale = values.astype(np.int32), 1.0
+    elif values.dtype == np.float64:
+        largest = np.clip(np.fmax.reduce(np.abs(values), initial=0), 1e-9, 1e15)
+        scale = 10.0 ** math.floor(math.log10(_WHOLE_IN_SINGLE / largest))
+        half = np.rint(values * scale).astype(np.float32)
+    else:
+        return values, None
+    is_exact = np.array_equal(_restored(half, scale).view(np.int64), values.view(np.int64))
+    return (half, scale) if is_exact else (values, None)
+
+
+def _restored(half: NDArray[Any], scale: float) -> NDArray[Any]:
+    return half.astype(np.int64) if half.dtype == np.int32 else np.divide(half, scale, dtype=np.float64)
 
 
 _visiting: weakref.WeakValueDictionary[bytes, Shelf] = weakref.WeakValueDictionary()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
-from reportgen.batches.passes import map_in_order
+from reportgen.batches.passes import map_in_order, prefetched
 from reportgen.data.ledger import Reading
 from reportgen.data.limits import LONGEST_ROW
 from reportgen.data.read import fields
@@ -45,7 +45,7 @@ def open_delimited(file: DataFile, request: Request) -> RawTable:
             chunk.skipped.update(lines_below=notes + block.lines_after)
             return replace(chunk, encoding=text.encoding, rival_encoding=text.rival)
 
-        return map_in_order(parse, _blocks(text, layout.first_line, layout.last_line))
+        return map_in_order(parse, prefetched(_blocks(text, layout.first_line, layout.last_line)))
 
     reading = Reading(
         file.name,

@@ -18,7 +18,7 @@ LAST_ROWS = 100
 MOST_NOTED = 1_000  # labelled rows in each chunk
 _MOST_GAPS = 200  # beyond these, only the last few of each chunk are looked at
 _LABEL_COLUMNS = 2
-_FEW_LABELS = 50
+_CELLS_JUDGED = 2_000
 _MOST_WORDS = 5  # in a chunk's column of numbers
 
 
@@ -52,8 +52,10 @@ class Lookout:
         height = len(chunk.lines)
         if chunk.whole_row is None or not height:
             return
-        self._refuse_repeated_header(chunk)
-        self._note_labels(chunk)
+        labelling = chunk.cells.select(map(str, self.label_positions))
+        words = {column.name: _with_few_repeats(column) for column in labelling if column.dtype == pl.String}
+        self._refuse_repeated_header(chunk, words)
+        self._note_labels(chunk, words)
         line_before = self._latest[-1][1].lines[-1] if self._latest else chunk.lines[0]
         self._latest = [
             (at, each) for at, each in self._latest if at + len(each.lines) > self.rows - LAST_ROWS
@@ -100,19 +102,19 @@ class Lookout:
     def numeric(self) -> frozenset[int]:
         return self.table.layout.numeric if self.table.layout else numeric_positions(list(self.seen.values()))
 
-    def _note_labels(self, chunk: Chunk) -> None:
-        texts = chunk.cells.select(map(str, self.label_positions)).select(pl.col(pl.String))
-        if texts.width:
-            found = reduce(operator.or_, map(self._are_summaries, texts)).arg_true()
+    def _note_labels(self, chunk: Chunk, words: dict[str, pl.Series]) -> None:
+        texts = pl.DataFrame(chunk.cells[name] for name in words)
+        summaries = {name: its.filter(its.str.contains(ANY_SUMMARY)) for name, its in words.items()}
+        if any(map(len, summaries.values())):
+            by_column = (self._are_summaries(cells, summaries[cells.name]) for cells in texts)
+            found = reduce(operator.or_, by_column).arg_true()
             indexes = pl.concat([found.head(MOST_NOTED), found.tail(LAST_ROWS)])
             for index, cells in zip(indexes, texts[indexes].iter_rows(named=True), strict=True):
                 if label := label_among({int(name): (cell or "").strip() for name, cell in cells.items()}):
                     self.labels[self.rows + index] = label
 
-    def _are_summaries(self, cells: pl.Series) -> pl.Series:
+    def _are_summaries(self, cells: pl.Series, words: pl.Series) -> pl.Series:
         levels = self._levels.setdefault(cells.name, [])
-        words = cells.unique() if cells.head(SAMPLE_RECORDS).n_unique() < _FEW_LABELS else cells  # for speed
-        words = words.filter(words.str.contains(ANY_SUMMARY))
         words = words.filter(~words.is_in(levels)) if levels else words
         if words.is_empty():
             return pl.repeat(False, len(cells), eager=True)
@@ -123,16 +125,14 @@ class Lookout:
             found &= ~cells.is_in(levels)
         return found
 
-    def _refuse_repeated_header(self, chunk: Chunk) -> None:
-        cells, table = chunk.cells.select(map(str, self.label_positions)), self.table
-        if chunk.whole_row is None or len(table.header) < 2 or set(cells.dtypes) != {pl.String()}:
+    def _refuse_repeated_header(self, chunk: Chunk, words: dict[str, pl.Series]) -> None:
+        table, positions = self.table, self.label_positions
+        if chunk.whole_row is None or len(table.header) < 2 or not 0 < len(words) == len(positions):
             return
-        if not cells.to_series(-1).str.contains(table.header[self.label_positions[-1]], literal=True).any():
+        if not words[str(positions[-1])].str.contains(table.header[positions[-1]], literal=True).any():
             return  # for speed
-        echoes = (
-            pl.col(name).str.strip_chars(" \ufeff") == table.header[int(name)] for name in cells.columns
-        )
-        for index in cells.select(pl.all_horizontal(echoes)).to_series().arg_true()[:LAST_ROWS]:
+        echoes = (pl.col(name).str.strip_chars(" \ufeff") == table.header[int(name)] for name in words)
+        for index in chunk.cells.select(pl.all_horizontal(echoes)).to_series().arg_true()[:LAST_ROWS]:
             if chunk.whole_row(index)[1 : len(table.header)] == table.header[1:]:
                 hint = 'delete that line; to read several files as one, use a path such as "month-*.csv"'
                 if table.layout and table.layout.header_line and index:
@@ -142,6 +142,12 @@ class Lookout:
                     hint = f"if a second table starts there, add `{rows}` to the `data` block; if not, {hint}"
                 place = f"{table.reading.path}, {table.unit} {chunk.lines[index]}"
                 raise Mistake(f"{place}: the header is repeated", hint=hint)
+
+
+def _with_few_repeats(cells: pl.Series) -> pl.Series:
+    """Labels that repeat are quicker to search once each."""
+    first = cells.head(_CELLS_JUDGED)
+    return cells.unique() if 2 * first.n_unique() < len(first) else cells
 
 
 def label_among(cells: dict[int, str]) -> Label | None:
