@@ -20,16 +20,11 @@ def squared_lengths(x: Floats) -> Floats:
     return np.asarray(np.einsum("ij,ij->i", x, x))
 
 
-def few_distinct(keys: NDArray[Any]) -> tuple[NDArray[Any], Integers] | None:
-    """The distinct keys, ascending, and each row's place among them, without sorting.
-
-    None unless the keys are whole numbers in a short range, as the codes of groups are.
-    """
-    if not len(keys) or not -len(keys) <= (lowest := keys.min()) <= keys.max() <= len(keys):
-        return None
-    whole = keys.astype(np.int64)
-    if (whole != keys).any():
-        return None
+def distinct_keys(keys: NDArray[Any]) -> tuple[NDArray[Any], Integers]:
+    """Ascending, and each row's place among them. Small whole numbers, as codes are, need no sorting."""
+    are_small = len(keys) and -len(keys) <= (lowest := keys.min()) <= keys.max() <= len(keys)
+    if not are_small or ((whole := keys.astype(np.int64)) != keys).any():
+        return np.unique(keys, return_inverse=True)
     whole -= int(lowest)
     occurs = np.bincount(whole) > 0
     return (np.flatnonzero(occurs) + int(lowest)).astype(keys.dtype), (np.cumsum(occurs) - 1)[whole]

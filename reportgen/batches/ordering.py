@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.arrays import few_distinct
+from reportgen.arrays import distinct_keys
 from reportgen.batches import store
 from reportgen.batches.batch import Batch, concatenate
 from reportgen.batches.shelf import Shelf, Shelved, ShelvedBatch
@@ -52,14 +52,14 @@ def _cut(keys: np.ndarray, splitters: np.ndarray) -> np.ndarray:
 
 
 def tally(batch: Batch, by: str) -> Batch:
-    counts = batch.frequencies
-    weighted = {key: values * counts for key, values in batch.columns.items() if key != by}
-    if (found := few_distinct(batch[by])) is None:
-        return merge_tallies(sort(Batch({by: batch[by], **weighted}, batch.rows, counts), by), by)
-    keys, group = found
+    (keys, group), counts = distinct_keys(batch[by]), batch.counts
     first = np.full(len(keys), len(batch))
     np.minimum.at(first, group, np.arange(len(batch)))
-    sums = {key: np.bincount(group, values) for key, values in weighted.items()}
+    sums = {
+        key: np.bincount(group, values if counts is None else values * counts)
+        for key, values in batch.columns.items()
+        if key != by
+    }
     return Batch({by: keys, **sums}, batch.rows[first], np.bincount(group, counts).astype(np.float64))
 
 
@@ -73,6 +73,12 @@ def merge_tallies(in_order: Batch, by: str) -> Batch:
 
 def sort(batch: Batch, by: str) -> Batch:
     return batch.take(_stable_order(batch[by]))
+
+
+def sort_values(batch: Batch, by: str) -> Batch:
+    """One column, and any counts. Without those, nothing need follow the values, which is far quicker."""
+    alone = Batch({by: batch[by]}, np.zeros(len(batch), np.int8), batch.counts)
+    return sort(alone, by) if batch.counts is not None else Batch({by: np.sort(batch[by])}, alone.rows)
 
 
 def _stable_order(keys: np.ndarray) -> np.ndarray:

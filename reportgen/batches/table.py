@@ -74,11 +74,15 @@ class Table:
 
     def sorted(self, by: str) -> Table:
         """Ascending; rows that tie keep their order."""
-        return self._in_order(by, ties_together=False)
+        return self._in_order(by, ordering.sort, ties_together=False)
+
+    def ascending(self, by: str) -> Table:
+        """The values of one column, sorted, with their counts but not their rows' numbers."""
+        return self._in_order(by, ordering.sort_values, ties_together=False)
 
     def grouped(self, by: str) -> Table:
         """Sorted, and cut so that rows that share a value of `by` are in the same batch."""
-        return self._in_order(by, ties_together=True)
+        return self._in_order(by, ordering.sort, ties_together=True)
 
     def tallied(self, by: str) -> Table:
         """One row for each distinct value of `by`, ascending, however many rows tie.
@@ -88,8 +92,8 @@ class Table:
         tallies = self.transform(partial(ordering.tally, by=by)).grouped(by)
         return tallies.transform(partial(ordering.merge_tallies, by=by))
 
-    def _in_order(self, by: str, ties_together: bool) -> Table:
-        sort = partial(ordering.sort, by=by)
+    def _in_order(self, by: str, order: Callable[..., Batch], ties_together: bool) -> Table:
+        sort = partial(order, by=by)
         return Table(Parts(ordering.buckets(self.map(sort), by, ties_together))).transform(sort)
 
     def _work(

@@ -14,6 +14,7 @@ from reportgen.frozen import frozen
 
 MISSING = -1
 UNKNOWN = -2  # in new rows, a level that the fitted rows did not have
+_FEW_LEVELS = 10  # which are quicker to compare with, one by one, than to look up
 
 
 @frozen
@@ -23,9 +24,8 @@ class Levels:
 
     def codes(self, column: pl.Series) -> NDArray[np.int64]:
         """New rows may store a level otherwise, or write it in another case."""
-        codes = np.full(len(column), UNKNOWN, dtype=np.int64)
-        if column.dtype == self.values.dtype:
-            codes = self._positions(column)
+        is_alike = column.dtype == self.values.dtype
+        codes = self._positions(column) if is_alike else np.full(len(column), UNKNOWN, dtype=np.int64)
         if column.has_nulls():
             codes = np.where(column.is_null().to_numpy(), MISSING, codes)
         if (unknown := codes == UNKNOWN).any():
@@ -37,6 +37,11 @@ class Levels:
         return codes
 
     def _positions(self, column: pl.Series) -> NDArray[np.int64]:
+        if column.dtype.is_float() and len(self.values) <= _FEW_LEVELS:
+            numbers, codes = column.to_numpy(), np.full(len(column), UNKNOWN, np.int8)
+            for code, value in enumerate(self.values):
+                codes += (numbers == value) * np.int8(code - UNKNOWN)
+            return codes.astype(np.int64)
         if column.dtype != pl.String:
             return _looked_up(column, self.values, range(len(self.values)))
         return (

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
-from reportgen.arrays import Flags, Floats, few_distinct
+from reportgen.arrays import Flags, Floats, distinct_keys
 from reportgen.frozen import frozen
 from reportgen.stats.distributions import normal_cdf
 from reportgen.stats.estimates import FTest
@@ -30,7 +31,7 @@ class GroupSums:
     @classmethod
     def of(cls, keys: Floats, residuals: Floats, counts: Floats) -> GroupSums:
         totals = counts * residuals
-        return _tallied(keys, np.array([counts, totals, totals * residuals, np.ones(len(keys))]))
+        return _tallied(keys, [counts, totals, totals * residuals, np.ones(len(keys))])
 
     def __add__(self, other: GroupSums) -> GroupSums:
         return _tallied(np.append(self.keys, other.keys), np.hstack([self.sums, other.sums]))
@@ -60,15 +61,14 @@ class GroupSums:
         return FTest.of(between / df1 / (within / df2), df1, df2)
 
 
-def _tallied(keys: Floats, terms: Floats) -> GroupSums:
-    distinct, group = few_distinct(keys) or (np.unique(keys), None)
-    if len(distinct) > MOST_GROUPS:
-        floor = np.partition(_lot(distinct), -MOST_GROUPS)[-MOST_GROUPS]
-        drawn = _lot(keys) >= floor
-        distinct, keys, terms = distinct[_lot(distinct) >= floor], keys[drawn], terms[:, drawn]
-        group = None
-    group = np.searchsorted(distinct, keys) if group is None else group
-    return GroupSums(distinct, np.array([np.bincount(group, term) for term in terms]))
+def _tallied(keys: Floats, terms: Iterable[Floats]) -> GroupSums:
+    distinct, group = distinct_keys(keys)
+    sums = np.array([np.bincount(group, term) for term in terms])
+    if len(distinct) <= MOST_GROUPS:
+        return GroupSums(distinct, sums)
+    lots = _lot(distinct)
+    drawn = lots >= np.partition(lots, -MOST_GROUPS)[-MOST_GROUPS]
+    return GroupSums(distinct[drawn], sums[:, drawn])
 
 
 def _lot(keys: Floats) -> Floats:

@@ -66,10 +66,14 @@ def sample_rows(
 
 def uniform_by_row(rows: Integers, seed: int = SEED) -> Floats:
     """A number in [0, 1) that depends on the row's number alone, not on its batch (SplitMix64)."""
-    state = rows.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(seed)
-    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.asarray(((state ^ (state >> np.uint64(31))) >> np.uint64(11)) / 2.0**53)
+    state = rows.astype(np.uint64)
+    state *= np.uint64(0x9E3779B97F4A7C15)
+    state += np.uint64(seed)
+    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+        state ^= state >> np.uint64(shift)
+        state *= np.uint64(factor)
+    state ^= state >> np.uint64(31)
+    return np.asarray((state >> np.uint64(11)).view(np.int64) * 2.0**-53)
 
 
 def jitter(points: int, width: float, seed: int = SEED) -> Floats:

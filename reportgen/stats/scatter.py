@@ -1,6 +1,6 @@
 """Means and sums of squares and products, kept as a triangular factor that batches can merge.
 
-X'X is never formed, since that would square the condition number.
+X'X squares the condition number, so it is used only for long blocks whose columns are far from collinear.
 The factor also shows which columns are constant, or combinations of others, whatever their units.
 """
 
@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, sums_of_products
 from reportgen.frozen import frozen
 
 _BLOCK_VALUES = 32_768  # a block of this many numbers stays in the processor's cache
 _LOCKED_COLUMNS = 500  # numpy lets other threads run only while it factors blocks with more columns in all
+_LEAST_EIGENVALUE, _SAFE_POWER = 1e-3, 100  # of the correlations; of ten, in a column's length
 _ROUNDING = 1e-14  # of a number that was stored to 15 digits and has been through some arithmetic
 _LEAST_OWN_SHARE = 1e-10  # of a column's length; NIST's Filip, which must fit, leaves 5e-8
 _NOTABLE_PART = 1e-6
@@ -73,7 +74,27 @@ class Scatter:
 
 
 def triangular_factor(x: Floats) -> Floats:
-    """The square R of x = QR, by Householder reflections on cache-sized blocks of rows."""
+    """The square R of x = QR."""
+    is_long = x.size > _BLOCK_VALUES and len(x) > 8 * x.shape[1]
+    r = _by_cholesky(x) if is_long else None
+    return _by_reflections(x) if r is None else r
+
+
+@np.errstate(all="ignore")
+def _by_cholesky(x: Floats) -> Floats | None:
+    """From R'R = X'X, which is several times quicker. None if that could cost over three digits."""
+    products = sums_of_products(x.T, x.T)
+    lengths = np.sqrt(products.diagonal())
+    if not (np.abs(np.log10(lengths)) < _SAFE_POWER).all():
+        return None
+    correlations = products / lengths / lengths[:, None]
+    if np.linalg.eigvalsh(correlations)[0] < _LEAST_EIGENVALUE:
+        return None
+    return np.asarray(np.linalg.cholesky(correlations).T * lengths)
+
+
+def _by_reflections(x: Floats) -> Floats:
+    """Householder's, on cache-sized blocks of rows."""
     rows, columns = x.shape
     together = 1 + _LOCKED_COLUMNS // max(columns, 1)
     block = max(min(_BLOCK_VALUES // max(columns, 1), rows // together), 8 * columns)
@@ -82,7 +103,7 @@ def triangular_factor(x: Floats) -> Floats:
         blocks = x[:whole].reshape(-1, block, columns)
         stacks = (blocks[start : start + together] for start in range(0, len(blocks), together))
         factors = [np.reshape(np.linalg.qr(stack, mode="r"), (-1, columns)) for stack in stacks]
-        return triangular_factor(np.vstack([*factors, x[whole:]]))
+        return _by_reflections(np.vstack([*factors, x[whole:]]))
     r = np.zeros((columns, columns))
     r[: min(rows, columns)] = np.linalg.qr(x, mode="r")
     return r

@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.arrays import Floats, few_distinct, squared_lengths
+from reportgen.arrays import Floats, distinct_keys, squared_lengths
 from reportgen.batches.batch import Batch
 from reportgen.batches.table import Table
 from reportgen.errors import Mistake
@@ -100,7 +100,7 @@ class RandomIntercept(Remedy):
         keys, sizes, means = np.hstack(list(groups))
 
         def of_group(batch: Batch) -> Answers:
-            own, group = few_distinct(batch[self.key]) or (batch[self.key], slice(None))
+            own, group = distinct_keys(batch[self.key])
             at = np.searchsorted(keys, own)[group]
             return {SIZE: sizes[at], MEAN: means[at]}
 

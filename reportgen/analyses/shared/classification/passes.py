@@ -13,6 +13,7 @@ from reportgen.stats.classification.roc import Roc, roc_from_tallies
 from reportgen.stats.discriminant.groups import members
 
 FOLD = "\0fold"
+_SCORE, _WIDEST_SCORE = "score", 1e200
 
 
 def roc_of(
@@ -20,14 +21,37 @@ def roc_of(
 ) -> Roc:
     """`scored` gives each row's score (higher means event) and whether it is an event. Both must occur."""
 
-    def columns(batch: Batch) -> dict[str, Floats]:
+    def marked(batch: Batch) -> dict[str, Floats]:
+        """The last bit of each score gives way to whether it is an event's, so one column is sorted."""
         score, is_event = scored(batch)
         # Equal rows must tie, though a matrix product's last bits depend on a row's place in its batch.
-        return {"score": np.round(score, 10), "events": is_event.astype(np.float64)}
+        rounded = np.round(np.clip(score, -_WIDEST_SCORE, _WIDEST_SCORE), 10) + 0.0
+        return {_SCORE: (rounded.view(np.int64) & ~1 | is_event).view(np.float64)}
 
-    tallies = table.derive(columns).tallied("score").batches()
-    counts = ((batch["events"], batch.frequencies - batch["events"]) for batch in tallies)
-    return roc_from_tallies(counts, events, others, alpha)
+    tallies = table.derive(marked).ascending(_SCORE).map(_tallies)
+    return roc_from_tallies(_with_ties_joined(tallies), events, others, alpha)
+
+
+def _tallies(in_order: Batch) -> tuple[Integers, Floats]:
+    """The distinct scores' bits, and (events, others) × those scores."""
+    bits = in_order[_SCORE].view(np.int64)
+    scores, events = bits >> 1, (bits & 1) * in_order.frequencies
+    starts = np.flatnonzero(np.append(True, scores[1:] != scores[:-1]))
+    counts = np.array([events, in_order.frequencies - events])
+    return scores[starts], counts if len(starts) == len(bits) else np.add.reduceat(counts, starts, axis=1)
+
+
+def _with_ties_joined(tallies: Iterator[tuple[Integers, Floats]]) -> Iterator[tuple[Floats, Floats]]:
+    """A batch's last score may go on in the next."""
+    scores, counts = next(tallies)
+    for later_scores, later_counts in tallies:
+        if later_scores[0] == scores[-1]:
+            later_counts[:, 0] += counts[:, -1]
+            counts = counts[:, :-1]
+        if counts.size:
+            yield counts[0], counts[1]
+        scores, counts = later_scores, later_counts
+    yield counts[0], counts[1]
 
 
 def with_folds(table: Table, group_key: str, groups: int) -> Table:
