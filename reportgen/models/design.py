@@ -1,11 +1,14 @@
 """A formula → the columns of its design matrix, with categories coded as R codes them."""
 
+import operator
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import product
+from functools import cached_property, reduce
+from itertools import chain, product
 from math import prod
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.arrays import Floats, Integers, slices
 from reportgen.batches.batch import Batch
@@ -45,6 +48,10 @@ class DesignColumn:
     @property
     def is_one_number(self) -> bool:
         return self.is_numeric and len(self.parts) == 1
+
+    def values(self, batch: Batch) -> NDArray[Any]:
+        factors = (batch[key] if level is None else batch[key] == level for key, level in self.parts)
+        return reduce(operator.mul, factors)
 
 
 @frozen
@@ -116,6 +123,15 @@ class Design:
         codes, levels = batch[key].astype(np.int64, copy=False), len(self.variables[key].levels)
         return Coded(numbers, codes, levels, marks.start, np.zeros(len(marks)))
 
+    def less(self, centre: Floats, batch: Batch, compact: bool = True) -> Predictors:
+        """`compact` or `matrix`, less a row. Plain columns are then written just once."""
+        if compact and self.absorbed:
+            return self.compact(batch) - centre
+        matrix = np.empty((len(batch), len(self.columns)), order="F")
+        for column, mean, place in zip(self.columns, centre, matrix.T, strict=True):
+            np.subtract(column.values(batch), mean, out=place)
+        return matrix
+
     def blocks(self, batch: Batch, beside: int = 0, compact: bool = False) -> list[Batch]:
         """The batch, in pieces short enough that the matrix, and any columns `beside` it, stay small."""
         width = max(len(self.columns) + beside, 1)
@@ -175,12 +191,7 @@ def refuse_too_few_rows(formula: Formula, usage: Usage, coefficients: int) -> No
 
 def _matrix(columns: Sequence[DesignColumn], batch: Batch, more: Sequence[Floats]) -> Floats:
     matrix = np.empty((len(batch), len(columns) + len(more)), order="F")
-    for index, column in enumerate(columns):
-        first, *others = (batch[key] if at is None else batch[key] == at for key, at in column.parts)
-        matrix[:, index] = first
-        for values in others:
-            matrix[:, index] *= values
-    for index, values in enumerate(more, len(columns)):
+    for index, values in enumerate(chain((column.values(batch) for column in columns), more)):
         matrix[:, index] = values
     return matrix
 

@@ -19,7 +19,7 @@ from reportgen.data.select import Selection
 from reportgen.frozen import frozen
 from reportgen.language.expressions import Term
 from reportgen.models.region import Region
-from reportgen.models.solution import Solution
+from reportgen.models.solution import Placed, Solution
 from reportgen.models.spec import ModelSpec
 from reportgen.stats.compact import Linear, Predictors
 from reportgen.stats.distributions import normal_critical, normal_p, t_critical, t_p
@@ -141,6 +141,9 @@ class Fit:
         """The rows, in blocks that the family's `scores` can take."""
         table = self.family.in_context(self, rows).table
         return self.spec.design.in_blocks(table, compact=self.family.is_compact)
+
+    def placed(self, batch: Batch, compact: bool = True) -> Placed:
+        return Placed(self.solution, self.spec.design.less(self.solution.centre, batch, compact))
 
     def with_reach(self, reach: float) -> Fit:
         """It can tell an extrapolation once a pass has found the greatest `region.remoteness`."""

@@ -78,16 +78,12 @@ class Solution:
         """T, such that the coefficients are T × coordinates."""
         transform = self.axes.copy()
         for equation in self.equations if self.intercept else ():
-            transform[equation * self.width] -= self.centre @ self.axes[self._slopes(equation)]
+            transform[equation * self.width] -= self.centre @ self.axes[self.slopes_of(equation)]
         return transform
 
     def linear(self, x: Predictors, equation: int = 0) -> Floats:
         """η = x'β for rows of the design."""
-        return np.asarray(self.heights[equation] + self._trend(x, equation))
-
-    def residuals(self, x: Predictors, y: Floats) -> Floats:
-        """y − η, without the digits that subtracting `linear` would lose."""
-        return np.asarray((y - self.heights[0]) - self._trend(x, 0))
+        return Placed(self, x - self.centre).linear(equation)
 
     @overload
     def directions(self, x: Floats, equation: int = 0) -> Floats: ...
@@ -97,7 +93,7 @@ class Solution:
 
     def directions(self, x: Predictors, equation: int = 0) -> Linear:
         """∂η/∂c, for each row of the design."""
-        return affine(x - self.centre, *self._gradient(equation))
+        return Placed(self, x - self.centre).directions(equation)
 
     def standard_errors(self, directions: Floats) -> Floats:
         """Of each row's combination of the coordinates; NaN where a sandwich cannot give one."""
@@ -105,7 +101,7 @@ class Solution:
 
     def errors_at(self, x: Predictors) -> Floats:
         """The standard errors of η, for rows of the design."""
-        centred, (slopes, at_centre), root = x - self.centre, self._gradient(0), self.sandwich
+        centred, (slopes, at_centre), root = x - self.centre, self.gradient(0), self.sandwich
         sandwiched = None if root is None else condensed(centred, slopes @ root, at_centre @ root)
         return self._errors(condensed(centred, slopes, at_centre), sandwiched)
 
@@ -121,10 +117,13 @@ class Solution:
             d = axes.T @ d / np.where(spreads < _LEAST_SE_RATIO, np.nan, spreads)
         return float(((d / self.scale) ** 2).sum()) if self.scale else np.nan
 
-    def _gradient(self, equation: int) -> tuple[Floats, Floats]:
+    def slopes_of(self, equation: int) -> slice:
+        return slice(equation * self.width + self.intercept, (equation + 1) * self.width)
+
+    def gradient(self, equation: int) -> tuple[Floats, Floats]:
         """∂η/∂c for a unit of each column, and at the centre."""
         at_centre = self.axes[equation * self.width] if self.intercept else np.zeros(len(self.axes))
-        return self.axes[self._slopes(equation)], at_centre
+        return self.axes[self.slopes_of(equation)], at_centre
 
     def _errors(self, directions: Floats, sandwiched: Floats | None) -> Floats:
         size = np.abs(directions).max(axis=1, initial=1e-300)  # keeps squares in range, whatever the units
@@ -134,8 +133,24 @@ class Solution:
         defined = (spread >= _LEAST_SE_RATIO * classical) | (self.scale == 0)
         return np.where(defined, self.scale * size * spread, np.nan)
 
-    def _slopes(self, equation: int) -> slice:
-        return slice(equation * self.width + self.intercept, (equation + 1) * self.width)
 
-    def _trend(self, x: Predictors, equation: int) -> Floats:
-        return np.asarray((x - self.centre) @ self.coefficients[self._slopes(equation)] + self.remainder)
+@frozen
+class Placed:
+    """Rows of the design, less the solution's centre: for those who ask several things of the same rows."""
+
+    solution: Solution
+    centred: Predictors
+
+    def linear(self, equation: int = 0) -> Floats:
+        return np.asarray(self.solution.heights[equation] + self._trend(equation))
+
+    def residuals(self, y: Floats) -> Floats:
+        """y − η, without the digits that subtracting `linear` would lose."""
+        return np.asarray((y - self.solution.heights[0]) - self._trend(0))
+
+    def directions(self, equation: int = 0) -> Linear:
+        return affine(self.centred, *self.solution.gradient(equation))
+
+    def _trend(self, equation: int) -> Floats:
+        slopes = self.solution.coefficients[self.solution.slopes_of(equation)]
+        return np.asarray(self.centred @ slopes + self.solution.remainder)

@@ -21,6 +21,7 @@ from reportgen.models.families.least_squares import solve
 from reportgen.models.fit import Family, Fit, Rows
 from reportgen.models.solution import Solution
 from reportgen.models.spec import RESPONSE, WEIGHT, ModelSpec
+from reportgen.stats.likelihood.cases import by_coordinate
 from reportgen.stats.search import minimise
 
 
@@ -41,7 +42,7 @@ def starting_fit(spec: ModelSpec, rows: Rows, option: str) -> Fit:
 
 
 def residuals_of(fit: Fit, batch: Batch) -> Floats:
-    return fit.solution.residuals(fit.spec.design.compact(batch), batch[RESPONSE])
+    return fit.placed(batch).residuals(batch[RESPONSE])
 
 
 def weights_of(batch: Batch) -> Floats:
@@ -50,8 +51,9 @@ def weights_of(batch: Batch) -> Floats:
 
 def coordinates_of(fit: Fit, batch: Batch) -> Floats:
     """z, as (coefficients + 1) × rows, before any weighting."""
-    solution, x = fit.solution, fit.spec.design.matrix(batch)
-    return np.vstack([solution.directions(x).T, solution.residuals(x, batch[RESPONSE]) / solution.scale])
+    placed = fit.placed(batch, compact=False)
+    residuals = placed.residuals(batch[RESPONSE]) / fit.solution.scale
+    return np.vstack([by_coordinate(placed.directions()), residuals])
 
 
 def moved(start: Solution, shift: Floats, root: Floats, scale: float) -> Solution:

@@ -60,9 +60,9 @@ class LeastSquares(Family):
 
     def _scores(self, fit: Fit, batch: Batch, deleted: bool) -> Linear:
         """w e q / s; over 1 − h, they give HC3 (MacKinnon and White, 1985)."""
-        solution, x, weights = fit.solution, fit.spec.design.compact(batch), batch.columns.get(WEIGHT, 1.0)
-        directions = solution.directions(x)
-        pull = weights * solution.residuals(x, batch[RESPONSE]) / (solution.scale or math.inf)
+        placed, weights = fit.placed(batch), batch.columns.get(WEIGHT, 1.0)
+        directions = placed.directions()
+        pull = placed.residuals(batch[RESPONSE]) * (weights / (fit.solution.scale or math.inf))
         if deleted:
             pull /= slack(weights * squared_lengths(directions))
         return scaled(directions, pull)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from reportgen.arrays import Floats, Integers
+from reportgen.arrays import Flags, Floats, Integers
 from reportgen.batches.batch import Batch
 from reportgen.errors import Mistake, listed
 from reportgen.frozen import frozen
@@ -20,11 +20,12 @@ from reportgen.models.families.likelihood import (
     tamed,
 )
 from reportgen.models.fit import Answers, Fit, Rows, TestedEstimate
+from reportgen.models.solution import Placed
 from reportgen.models.spec import RESPONSE, ModelSpec
 from reportgen.stats.classification.decision import assign
-from reportgen.stats.compact import Linear, Predictors, expanded, scaled
+from reportgen.stats.compact import Linear, Predictors, scaled
 from reportgen.stats.distributions import chi2_p, posteriors
-from reportgen.stats.likelihood.cases import Cases
+from reportgen.stats.likelihood.cases import Cases, by_coordinate
 from reportgen.stats.likelihood.firth import fit_firth
 from reportgen.stats.likelihood.logit import Multinomial
 from reportgen.stats.likelihood.newton import Iterate
@@ -112,17 +113,19 @@ class Logit(LikelihoodFamily):
 
     def residuals(self, fit: Fit, batch: Batch) -> Floats:
         """(y − p)/√p for each group, whose products sum to those of Pearson's residuals."""
-        chances = np.maximum(posteriors(log_odds(fit, fit.spec.design.compact(batch))), 1e-300)
-        return np.asarray((np.eye(len(self.levels))[self.group_of(batch)] - chances) / np.sqrt(chances))
+        chances = np.maximum(_chances(fit.placed(batch)), 1e-300)
+        return np.asarray(((self._happened(batch) - chances) / np.sqrt(chances)).T)
 
     def scores(self, fit: Fit, batch: Batch) -> Linear:
         """Σ (y − p) ∂η/∂c over the equations. Firth's penalty is left out, as it is of the information."""
-        x, solution = fit.spec.design.compact(batch), fit.solution
-        residuals = np.eye(len(self.levels))[self.group_of(batch)] - posteriors(log_odds(fit, x))
-        if self.is_compact:
-            return scaled(solution.directions(x), residuals[:, 1])
-        x = expanded(x)
-        return np.asarray(sum(residuals[:, [k + 1]] * solution.directions(x, k) for k in solution.equations))
+        placed = fit.placed(batch, self.is_compact)
+        residuals = self._happened(batch)[1:] - _chances(placed)[1:]
+        pulls = [scaled(placed.directions(equation), each) for equation, each in enumerate(residuals)]
+        return pulls[0] if self.is_compact else np.asarray(sum(map(by_coordinate, pulls))).T
+
+    def _happened(self, batch: Batch) -> Flags:
+        """The model's groups × cases."""
+        return np.asarray(batch[RESPONSE] == self.groups[:, None])
 
     def answers(self, fit: Fit, x: Predictors, batch: Batch, alpha: float) -> Answers:
         """The event's interval is Wald's, on the log odds."""
@@ -168,3 +171,9 @@ def log_odds(fit: Fit, x: Predictors) -> Floats:
     """Cases × the model's groups, against the first."""
     x = tamed(x)
     return np.array([np.zeros(len(x)), *(fit.solution.linear(x, k) for k in fit.solution.equations)]).T
+
+
+def _chances(placed: Placed) -> Floats:
+    """The model's groups × cases, of rows that were fitted."""
+    eta = [np.zeros(len(placed.centred)), *map(placed.linear, placed.solution.equations)]
+    return posteriors(np.array(eta).T).T

@@ -15,7 +15,7 @@ from reportgen.language.spelling import spell, typed_name
 from reportgen.models.families.likelihood import LikelihoodFamily, Surveyed, outcomes_by_level, tamed
 from reportgen.models.fit import Answers, Fit, Rows
 from reportgen.models.spec import EXPOSURE, RESPONSE, ModelSpec
-from reportgen.stats.compact import Linear, Predictors, scaled
+from reportgen.stats.compact import Linear, scaled
 from reportgen.stats.likelihood.cases import Cases
 from reportgen.stats.likelihood.counts import Counts, CountTotals, NegativeBinomial, count_interval
 from reportgen.stats.likelihood.newton import Iterate, Point, evaluate
@@ -63,26 +63,25 @@ class Poisson(LikelihoodFamily):
         height = fit.log_likelihood - CountTotals(*survey.totals.tolist()).log_factorials
         return replace(fit, log_likelihood=height, parameters=fit.parameters + self.overdispersed), last
 
-    def means(self, fit: Fit, x: Predictors, batch: Batch) -> Floats:
+    def means(self, fit: Fit, eta: Floats, batch: Batch) -> Floats:
         """NaN where a new row lacks a usable exposure."""
         exposure = batch.columns.get(EXPOSURE, np.nan if fit.spec.exposure else 1.0)
-        return np.asarray(np.exp(fit.solution.linear(x)) * np.where(exposure >= 0, exposure, np.nan))
+        return np.asarray(np.exp(eta) * np.where(exposure >= 0, exposure, np.nan))
 
     def residuals(self, fit: Fit, batch: Batch) -> Floats:
         """Pearson's."""
-        mean = self.means(fit, fit.spec.design.compact(batch), batch)
+        mean = self.means(fit, fit.placed(batch).linear(), batch)
         return np.asarray((batch[RESPONSE] - mean) / np.sqrt(self.likelihood.variance(mean)))[:, None]
 
     def scores(self, fit: Fit, batch: Batch) -> Linear:
-        x = fit.spec.design.compact(batch)
-        mean = self.means(fit, x, batch)
-        pull = (batch[RESPONSE] - mean) / (1 + self.likelihood.alpha * mean)
-        return scaled(fit.solution.directions(x), pull)
+        placed = fit.placed(batch)
+        mean = self.means(fit, placed.linear(), batch)
+        return scaled(placed.directions(), (batch[RESPONSE] - mean) / (1 + self.likelihood.alpha * mean))
 
     def answers(self, fit: Fit, x: Predictors, batch: Batch, alpha: float) -> Answers:
         """Intervals of the rate and the mean are Wald's, on the logarithm. `low` to `high`: one count."""
         x = tamed(x)
-        se, mean = fit.solution.errors_at(x), self.means(fit, x, batch)
+        se, mean = fit.solution.errors_at(x), self.means(fit, fit.solution.linear(x), batch)
         factor, answers = np.exp(fit.critical(alpha) * se), {}
         if fit.spec.exposure:
             rate = np.exp(fit.solution.linear(x))
@@ -98,9 +97,14 @@ class Poisson(LikelihoodFamily):
         }
 
     def survey(self, spec: ModelSpec, rows: Rows) -> Surveyed:
-        for batch in rows.table.where(_is_unusable).batches():
-            raise _unusable(spec, batch, rows.place(int(batch.rows[0])))
-        return super().survey(spec, rows)
+        place = rows.place
+
+        def checked(batch: Batch) -> Batch:
+            if (unusable := _is_unusable(batch)).any():
+                raise _unusable(spec, batch.take(unusable), place(int(batch.rows[unusable][0])))
+            return batch
+
+        return super().survey(spec, replace(rows, table=rows.table.transform(checked)))
 
     def refuse_response(self, spec: ModelSpec, rows: Rows, totals: Floats) -> None:
         if not CountTotals(*totals.tolist()).events:

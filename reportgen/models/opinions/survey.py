@@ -23,7 +23,7 @@ from reportgen.models.fit import Fit, Rows
 from reportgen.models.spec import ORDER
 from reportgen.stats.compact import Factored, Linear, first_column, squared_lengths
 from reportgen.stats.relatedness import GroupSums
-from reportgen.stats.sample import TopRows, uniform_by_row
+from reportgen.stats.sample import TopRows, sample_rows
 
 SAMPLE_ROWS = 5_000
 FEW_ROWS = 3  # that are left out, or named
@@ -41,13 +41,17 @@ class Kept:
 
     @classmethod
     def of(cls, size: int, priority: Floats, batch: Batch) -> Kept:
-        top = TopRows.of(size, priority, batch.rows, np.arange(len(batch)))
-        return cls(size, top.priority, batch.take(top.values[:, 0].astype(np.int64)))
+        return cls.at(TopRows.of(size, priority, batch.rows, np.arange(len(batch))), batch)
+
+    @classmethod
+    def at(cls, positions: TopRows, batch: Batch) -> Kept:
+        return cls(positions.size, positions.priority, batch.take(positions.values[:, 0].astype(np.int64)))
 
     def __add__(self, other: Kept) -> Kept:
-        return Kept.of(
-            self.size, np.append(self.priority, other.priority), concatenate([self.batch, other.batch])
-        )
+        if len(self.batch) == self.size and other.priority[0] < self.priority[-1]:
+            return self
+        both = concatenate([self.batch, other.batch])
+        return Kept.of(self.size, np.append(self.priority, other.priority), both)
 
     @property
     def in_file_order(self) -> Batch:
@@ -140,17 +144,18 @@ def _summary(fit: Fit, contrast: Floats, keys: Sequence[str], batch: Batch) -> S
     squares = (scores @ (direction / math.hypot(*direction))) ** 2
     if alone.any():  # the only row of some level matters to that level alone
         cooks[alone] = np.where(squares[alone] > 1e-12, np.inf, 0)
-    errors = residuals(fit, batch)
+    errors, counts = residuals(fit, batch), batch.frequencies
     order = batch[ORDER] if ORDER in batch.columns else batch.rows
+    among = round(fit.n) if batch.counts is None else 1
     return Survey(
         len(batch),
         meat_of(scores, batch),
-        np.array([squares, squares**2]) @ batch.frequencies,
-        Kept.of(SAMPLE_ROWS, uniform_by_row(batch.rows), batch),
+        np.array([squares @ counts, squares**2 @ counts]),
+        Kept.at(sample_rows(batch.rows, np.arange(len(batch)), size=SAMPLE_ROWS, among=among), batch),
         Kept.of(SAMPLE_ROWS, -order.astype(np.float64), batch),
         Kept.of(FEW_ROWS, _without_last_bits(cooks), batch),
         Kept.of(_OUTLYING_ROWS, np.abs(errors), batch),
-        [GroupSums.of(batch[key], errors, batch.frequencies) for key in keys],
+        [GroupSums.of(batch[key], errors, counts) for key in keys],
     )
 
 

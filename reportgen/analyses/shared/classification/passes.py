@@ -1,6 +1,6 @@
 """Passes over a Table that every classifier needs: the ROC curve and folds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise
 
 import numpy as np
