@@ -141,8 +141,12 @@ def with_subjects(selection: Selection, but: Collection[str]) -> tuple[Table, li
     A row that lacks a key has one of its own. Rows that `stack` made of one row share the key `row`.
     """
     dataset = selection.dataset
+
+    def filled(name: str) -> pl.Expr:
+        return pl.col(name).fill_null(-0.5 - pl.col(ROW)) if dataset.store.nulls[name] else pl.col(name)
+
     keys = {
-        candidate: pl.col(candidate.stored_as).fill_null(-0.5 - pl.col(ROW))
+        candidate: filled(candidate.stored_as)
         for candidate in candidates_among(dataset.store.schema)
         if candidate.name in dataset.header and candidate.name not in but
     }

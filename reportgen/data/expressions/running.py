@@ -37,5 +37,9 @@ def refuse_faults(frame: pl.DataFrame, faults: Sequence[Fault], dataset: Dataset
 
 def evaluate(frame: pl.DataFrame, values: Mapping[str, pl.Expr]) -> pl.DataFrame:
     """A column for each value, with constants repeated for every row."""
-    result = frame.select(pl.col(ROW), *(value.alias(name) for name, value in values.items() if name != ROW))
-    return result if ROW in values else result.drop(ROW)
+    computed = {name: value for name, value in values.items() if not value.meta.is_column()}
+    found = frame.select(pl.col(ROW), *(v.alias(n) for n, v in computed.items())) if computed else frame
+    # A query takes longer to start than plain columns take to pick.
+    return pl.DataFrame(
+        {name: found[name] if name in computed else frame[v.meta.output_name()] for name, v in values.items()}
+    )

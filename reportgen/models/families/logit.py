@@ -70,7 +70,7 @@ class Logit(LikelihoodFamily):
         return self.compared[0] if len(self.levels) == 2 else None
 
     def group_of(self, batch: Batch) -> Integers:
-        return np.asarray(self.groups[batch[RESPONSE]])
+        return np.asarray(self.groups.take(batch[RESPONSE]))
 
     def decide(self, probabilities: Floats) -> Integers:
         """From cases × the model's groups to levels. A cutoff c is the rule for costs of c and 1 − c."""

@@ -47,11 +47,14 @@ class Bands:
         return np.maximum(self.expected * (1 - self.expected / self.cases), 1e-12)
 
 
+@np.errstate(divide="ignore")
 def binned(probability: Floats, happened: Flags, counts: Floats) -> Floats:
     """Cases, events and expected events in fine bins. Those of batches add."""
-    position = np.clip(special.logit(probability), -_WIDEST, _WIDEST) + _WIDEST
+    position = np.clip(np.log(probability / (1 - probability)), -_WIDEST, _WIDEST) + _WIDEST
     bins = np.rint(position * _BINS_PER_UNIT).astype(np.int64)
-    return np.array([np.bincount(bins, counts * values, _BINS) for values in (1.0, happened, probability)])
+    return np.array(
+        [np.bincount(bins, each, _BINS) for each in (counts, counts * happened, counts * probability)]
+    )
 
 
 def bands_of(bins: Floats) -> Bands:

@@ -21,7 +21,7 @@ class Leverage:
 
     @classmethod
     def of(cls, gamma: Floats, covariance: Floats, z: Linear) -> "Leverage":
-        eta = np.pad(linear_predictors(gamma, z), [(1, 0), (0, 0)])
+        eta = np.vstack([np.zeros(len(z)), linear_predictors(gamma, z)])
         groups, size = gamma.shape
         by_group = covariance.reshape(groups, size, groups, size)
         v = np.array([[quadratic(z, by_group[a, :, b]) for b in range(groups)] for a in range(groups)])

@@ -18,12 +18,15 @@ from reportgen.stats.scatter import Scatter, triangular_factor
 
 USUAL_STEPS = 12  # a fit that needs more may have no maximum
 _MOST_HALVINGS = 40
-# From the fit to one row in 25, two steps reach the maximum and a third pass confirms it.
-_SAMPLED_SHARE, _FEWEST_SAMPLED, _MOST_SAMPLED_VALUES = 1 / 25, 25_000, 4_000_000
+# From the fit to one row in 25, one step all but reaches the maximum, and a second pass confirms it.
+_SAMPLED_SHARE, _FEWEST_SAMPLED, _MOST_SAMPLED_VALUES = 1 / 25, 25_000, 3_000_000
+_MOST_FORESEEN = 0.01  # of a step's gain; a sample that foresees more is no guide
 _PLAINLY_NEW = 1e-6  # of a column's length, what earlier columns leave
 _MANY_ROWS = 4 * _FEWEST_SAMPLED
 # Of the log-likelihood. Its root is the relative error of the standard errors; estimates have far less.
 _TOLERANCE, _TOLERANCE_OF_MANY_ROWS = 1e-21, 1e-17
+# Of many rows, a step that moves no η by more is the last. Standard errors are then off by under half of it.
+_LAST_REACH = 2e-5
 
 
 @frozen
@@ -39,6 +42,10 @@ class Survey:
     @property
     def scatter(self) -> Scatter:
         return self.spread.whole
+
+    @cached_property
+    def sampled(self) -> Cases:
+        return joined(self.sample)
 
     def __add__(self, other: Survey) -> Survey:
         return Survey(
@@ -126,7 +133,7 @@ def null_point(data: Data, survey: Survey) -> Point:
 def starting_point(data: Data, survey: Survey, otherwise: Point | None = None) -> Point:
     """The fit to the sample, if there is one and it converges."""
     if survey.sample:
-        fit = maximise(data.holding(joined(survey.sample)))
+        fit = maximise(data.holding(survey.sampled))
         if fit.converged:
             return fit
     return otherwise or null_point(data, survey)
@@ -156,14 +163,34 @@ def newton_steps(data: Data, survey: Survey, start: Point) -> Iterator[Iterate]:
             return
         gain = float(fit.at.score @ step)
         has_stalled = previous_gain / 2 < gain < 1e-8  # on rounding error
-        if (is_negligible(gain, fit, tolerance) or has_stalled) and _reach(step, fit, survey) < 0.1:
+        is_flat = is_negligible(gain, fit, tolerance) or has_stalled
+        if (is_flat or survey.sample) and _reach(step, fit, survey) < (0.1 if is_flat else _LAST_REACH):
             yield fit.finished(step)
             return
         yield fit
+        step = step + _foreseen(data, survey, fit, step)
         better = step_uphill(data, fit, step, lambda trial: trial.at.log_likelihood)
         if better is None:
             return
         fit, previous_gain = better, gain
+
+
+@np.errstate(all="ignore")
+def _foreseen(data: Data, survey: Survey, fit: Iterate, step: Floats) -> Floats:
+    """The next step, as far as the sample can tell it. That saves a pass.
+
+    The score after a step s is what its linear approximation misses, U(β + s) − U(β) + I s.
+    The sample's, scaled up, is a close estimate of that.
+    """
+    if not survey.sample:
+        return np.zeros_like(step)
+    sample = data.holding(survey.sampled)
+    before, after = (evaluate(sample, point).at for point in (fit, fit.moved(step)))
+    missed = after.score - before.score + before.information @ step
+    scale = survey.scatter.weight / survey.sampled.counts.sum()
+    further = data.likelihood.step(replace(fit.at, score=scale * missed))
+    is_small = further @ fit.at.information @ further < _MOST_FORESEEN * (step @ fit.at.score)
+    return further if is_small else np.zeros_like(step)
 
 
 def rebased(fit: Iterate) -> Iterate:

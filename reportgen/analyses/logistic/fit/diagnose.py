@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.analyses.logistic.fit.scoring import Score
 from reportgen.analyses.logistic.result import Case, Checks
 from reportgen.analyses.shared.models.examining import PLOTTED_ROWS, Examined, Examiner
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Integers
 from reportgen.batches.batch import Batch
 from reportgen.data.dataset import Dataset
 from reportgen.frozen import Additive, frozen
@@ -56,12 +58,13 @@ class DiagnosisPass(Examiner[Logit, Diagnosis]):
         family, last = self.family, self.last
         leverage = Leverage.of(last.gamma, last.covariance, z)
         probabilities = leverage.probabilities
+        assigned = family.decide(probabilities.T)
         log_odds_without, pull = leverage.without_each(cases.y)
         assigned_without, distance = family.decide(posteriors(log_odds_without.T)), pull / last.gamma.size
         diagnosis = Diagnosis(
-            Score.of(batch, probabilities.T, family),
+            Score.of(batch, probabilities.T, family, assigned),
             confusion_counts(batch[RESPONSE], assigned_without, len(family.levels), batch.counts),
-            self._listed(batch, probabilities, distance),
+            self._listed(batch, probabilities, assigned, distance),
             sample_rows(
                 batch.rows,
                 self.first_predictor(cases).sum(axis=1),
@@ -72,13 +75,13 @@ class DiagnosisPass(Examiner[Logit, Diagnosis]):
         )
         return diagnosis, (probabilities * (1 - probabilities)).mean(axis=0), distance
 
-    def _listed(self, batch: Batch, probabilities: Floats, distance: Floats) -> TopRows:
+    def _listed(self, batch: Batch, probabilities: Floats, assigned: Integers, distance: Floats) -> TopRows:
         """Every row in order, or else the wrongly assigned ones whose own group seemed least likely."""
-        actual, assigned = batch[RESPONSE], self.family.decide(probabilities.T)
-        own = probabilities[self.family.group_of(batch), np.arange(len(batch))]
-        if self.question.options.lists_all:
-            shown, priority = np.arange(len(batch)), np.zeros(len(batch))
-        else:
-            shown, priority = np.flatnonzero(actual != assigned), -own
-        details = (values[shown] for values in (batch.frequencies, actual, assigned, own, distance))
-        return TopRows.of(self.question.listed_rows, priority[shown], batch.rows[shown], *details)
+        actual, lists_all = batch[RESPONSE], self.question.options.lists_all
+        shown = np.arange(len(batch)) if lists_all else np.flatnonzero(actual != assigned)
+        own = probabilities.take(self.family.groups.take(actual.take(shown)) * len(batch) + shown)
+        priority = np.zeros(len(batch)) if lists_all else -own
+        top = TopRows.of(self.question.listed_rows, priority, batch.rows.take(shown), shown, own)
+        at, own = top.values[:, 0].astype(np.int64), top.values[:, 1]
+        details = batch.frequencies[at], actual[at], assigned[at], own, distance[at]
+        return replace(top, values=np.column_stack(details))

@@ -12,7 +12,7 @@ from reportgen.analyses.shared.classification.held_out import check_test_set
 from reportgen.analyses.shared.classification.passes import roc_of
 from reportgen.analyses.shared.classification.test_sets import LabelledCases
 from reportgen.analyses.shared.models.weighing import has_problem
-from reportgen.arrays import Flags, Floats
+from reportgen.arrays import Flags, Floats, Integers
 from reportgen.batches.batch import Batch
 from reportgen.batches.table import Table
 from reportgen.frozen import Additive, frozen
@@ -32,13 +32,13 @@ class Score(Additive):
     bins: Floats  # for calibration: of the event, or else of every level
 
     @classmethod
-    def of(cls, batch: Batch, probabilities: Floats, family: Logit) -> Score:
+    def of(cls, batch: Batch, probabilities: Floats, family: Logit, assigned: Integers) -> Score:
         groups, counts = len(family.levels), batch.frequencies
         judged = slice(1, None) if groups == 2 else slice(None)
         predicted = probabilities.T[judged]
         happened = family.group_of(batch) == np.arange(groups)[judged, None]
         return cls(
-            confusion_counts(batch[RESPONSE], family.decide(probabilities), groups, batch.counts),
+            confusion_counts(batch[RESPONSE], assigned, groups, batch.counts),
             float(((happened - predicted) ** 2).sum(axis=0) @ counts),
             np.array([binned(*level, counts) for level in zip(predicted, happened, strict=True)]),
         )
@@ -93,10 +93,12 @@ def with_test_set(result: Logistic, cases: LabelledCases | None) -> Logistic:
 
 def validate(cases: LabelledCases, fit: Fit, family: Logit, alpha: float) -> Validation:
     design = fit.spec.design
-    blocks = design.in_blocks(cases.table, compact=True)
-    score = blocks.total(
-        lambda batch: Score.of(batch, posteriors(log_odds(fit, design.compact(batch))), family)
-    )
+
+    def score_of(batch: Batch) -> Score:
+        probabilities = posteriors(log_odds(fit, design.compact(batch)))
+        return Score.of(batch, probabilities, family, family.decide(probabilities))
+
+    score = design.in_blocks(cases.table, compact=True).total(score_of)
     roc, bands = roc_on(cases.table, cases.sizes, fit, family, alpha), score.bands(family)
     return Validation(
         **vars(rates_of(score.confusion, family, alpha)),

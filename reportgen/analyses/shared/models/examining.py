@@ -28,6 +28,7 @@ from reportgen.stats.sample import TopRows
 
 CHECKS = 4  # they share alpha between them
 PLOTTED_ROWS = 500
+_BLOCKS_AT_ONCE = 3  # of a fit's; its many small steps would keep the threads waiting for each other
 
 Own = TypeVar("Own")
 F = TypeVar("F", bound=LikelihoodFamily)
@@ -61,7 +62,7 @@ class Examiner(ABC, Generic[F, Own]):
 
     def run(self, table: Table) -> Examined[Own]:
         design = self.question.design
-        rows = block_rows(len(design.columns), len(self.last.gamma))
+        rows = _BLOCKS_AT_ONCE * block_rows(len(design.columns), len(self.last.gamma))
 
         def of_batch(batch: Batch) -> Examined[Own]:
             if design.absorbed and self.family.is_compact:
