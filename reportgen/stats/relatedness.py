@@ -63,7 +63,7 @@ class GroupSums:
 
 def _tallied(keys: Floats, terms: Iterable[Floats]) -> GroupSums:
     distinct, group = distinct_keys(keys)
-    sums = np.array([np.bincount(group, term) for term in terms])
+    sums = np.array([np.bincount(group, term) for term in terms], np.float64)
     if len(distinct) <= MOST_GROUPS:
         return GroupSums(distinct, sums)
     lots = _lot(distinct)

@@ -100,7 +100,7 @@ def _deviance(model: Fit, member: ModelProblem) -> float:
         return math.nan
 
     def of_batch(batch: Batch) -> float:
-        means = family.means(model, model.spec.design.matrix(batch), batch)
+        means = family.means(model, model.placed(batch).linear(), batch)
         return float(family.likelihood.deviances(batch[RESPONSE], means) @ batch.frequencies)
 
     return model.spec.design.in_blocks(member.rows.table).total(of_batch)

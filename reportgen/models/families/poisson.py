@@ -15,7 +15,7 @@ from reportgen.language.spelling import spell, typed_name
 from reportgen.models.families.likelihood import LikelihoodFamily, Surveyed, outcomes_by_level, tamed
 from reportgen.models.fit import Answers, Fit, Rows
 from reportgen.models.spec import EXPOSURE, RESPONSE, ModelSpec
-from reportgen.stats.compact import Linear, scaled
+from reportgen.stats.compact import Linear, Predictors, scaled
 from reportgen.stats.likelihood.cases import Cases
 from reportgen.stats.likelihood.counts import Counts, CountTotals, NegativeBinomial, count_interval
 from reportgen.stats.likelihood.newton import Iterate, Point, evaluate

@@ -52,9 +52,8 @@ def binned(probability: Floats, happened: Flags, counts: Floats) -> Floats:
     """Cases, events and expected events in fine bins. Those of batches add."""
     position = np.clip(np.log(probability / (1 - probability)), -_WIDEST, _WIDEST) + _WIDEST
     bins = np.rint(position * _BINS_PER_UNIT).astype(np.int64)
-    return np.array(
-        [np.bincount(bins, each, _BINS) for each in (counts, counts * happened, counts * probability)]
-    )
+    terms = counts, counts * happened, counts * probability
+    return np.array([np.bincount(bins, term, _BINS) for term in terms])
 
 
 def bands_of(bins: Floats) -> Bands:
