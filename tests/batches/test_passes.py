@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from reportgen import engine
 from reportgen.batches import shelf, store
 from reportgen.batches.batch import Batch
-from reportgen.batches.passes import everywhere, running_on
+from reportgen.batches.passes import everywhere, prefetched, running_on
 from reportgen.batches.table import Table
 from reportgen.builds.job import Job
 from reportgen.data.sources import Sources
@@ -133,3 +133,14 @@ def test_what_travels_does_not_grow_with_the_other_parts(tmp_path, monkeypatch):
             analyse(tmp_path, "regress y ~ x", {"x": x, "y": y})
         largest.append(max(executor.sizes))
     assert largest[1] < largest[0] + 8 * 1_000
+
+
+def test_prefetched_items_come_in_order_and_then_their_mistake():
+    def items():
+        yield from range(50)
+        raise Mistake("the file is cut off")
+
+    found = []
+    with pytest.raises(Mistake, match="cut off"):
+        found.extend(prefetched(items()))
+    assert found == list(prefetched(iter(range(50)))) == list(range(50))

@@ -2,6 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from reportgen.arrays import distinct_keys
 from reportgen.batches.batch import Batch, concatenate
 from reportgen.batches.store import FrameStore
 from reportgen.batches.table import Table
@@ -26,6 +27,25 @@ def test_sorting_is_stable_across_batches(rows):
     assert found.rows.tolist() == rows.rows[order].tolist()
     assert found["value"].tolist() == rows["value"][order].tolist()
     assert found.counts.tolist() == rows.counts[order].tolist()
+
+
+@pytest.mark.parametrize("is_counted", [False, True])
+def test_a_column_can_be_sorted_alone(rows, is_counted):
+    given = Batch(rows.columns, rows.rows, rows.counts if is_counted else None)
+    found = concatenate(list(table_of(given).ascending("key").batches()))
+    expected = sorted(np.repeat(rows["key"], given.frequencies.astype(int)))
+    assert np.repeat(found["key"], found.frequencies.astype(int)).tolist() == expected
+
+
+@pytest.mark.parametrize("values", [1, 5, 1_500, 50_000])
+@pytest.mark.parametrize("arrange", [np.asarray, np.sort], ids=["shuffled", "sorted"])
+def test_the_distinct_keys_of_a_long_batch(values, arrange):
+    rng = np.random.default_rng(values)
+    rare = [0.0, -0.0, np.inf, 5e-324]
+    keys = arrange(np.append(rng.choice(rng.normal(size=values), 30_000), rare))
+    distinct, places = distinct_keys(keys)
+    assert distinct.tolist() == sorted(set(keys.tolist()))
+    assert (distinct[places] == keys).all()
 
 
 def test_no_group_straddles_two_batches(rows):

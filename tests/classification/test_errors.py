@@ -61,6 +61,15 @@ def test_auc_with_ties_and_counts_and_its_delong_error(small_batches, seed):
     assert roc.se == pytest.approx(variance**0.5)
 
 
+@pytest.mark.parametrize("scores", [[0.3], [-1.0, -0.0, 0.0, 1.0], [-np.inf, -2.5, 1e-9, 2e-9, 1e12, np.inf]])
+def test_auc_where_ties_run_over_many_batches(small_batches, scores):
+    generator = np.random.default_rng(len(scores))
+    event, score = generator.random(300) < 0.4, generator.choice(scores, 300)
+    table = table_of(score=score, event=event)
+    roc = roc_of(table, lambda b: (b["score"], b["event"]), event.sum(), (~event).sum(), 0.05)
+    assert roc.auc == pytest.approx(roc_auc_score(event, score.clip(-1e99, 1e99)), rel=1e-12)
+
+
 def test_folds_are_even_and_the_same_for_counted_and_expanded_rows():
     generator = np.random.default_rng(0)
     group, counts = generator.integers(0, 3, 40), generator.integers(1, 25, 40)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from reportgen.stats.sample import sample_rows
-from reportgen.stats.scatter import Scatter
+from reportgen.stats.scatter import Scatter, triangular_factor
 
 
 @pytest.mark.parametrize("cut", [0, 1, 2, 9_000])
@@ -20,3 +20,15 @@ def test_the_sample_does_not_depend_on_where_batches_end():
     parts = sample_rows(rows[:777], rows[:777], size=500) + sample_rows(rows[777:], rows[777:], size=500)
     assert parts.rows.tolist() == whole.rows.tolist() == whole.values[:, 0].tolist()
     assert whole.rows.mean() == pytest.approx(5_000, abs=400)
+
+
+@pytest.mark.parametrize("own_share", [1, 0.05, 0.03, 1e-4, 1e-7])
+@pytest.mark.parametrize("unit", [1e-130, 1, 1e130])
+def test_a_long_block_keeps_the_digits_of_a_column_that_others_all_but_explain(own_share, unit):
+    rng = np.random.default_rng(3)
+    x = rng.normal(size=(20_000, 4))
+    x[:, 3] = x[:, 0] + own_share * x[:, 3]
+    found, expected = triangular_factor(x * unit) / unit, np.linalg.qr(x, mode="r")
+    error = 1e-12 + 1e-15 / own_share
+    assert np.abs(found.diagonal()) == pytest.approx(np.abs(expected.diagonal()), rel=error)
+    assert found.T @ found == pytest.approx(x.T @ x, rel=1e-10)
