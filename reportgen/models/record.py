@@ -20,6 +20,7 @@ from reportgen.models.discriminant import DiscriminantRule
 from reportgen.models.families import FAMILIES
 from reportgen.models.fit import Family, Fit
 from reportgen.models.monitoring.baseline import Baseline
+from reportgen.models.packing import MOST_PLAIN_CELLS, is_packed, packed, unpacked
 from reportgen.results import publish
 
 Model = Fit | DiscriminantRule
@@ -77,14 +78,14 @@ def _written(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _written(item) for key, item in value.items()}
     if isinstance(value, np.ndarray) and np.isfinite(value).all():
-        return value.tolist()
+        return packed(value) if value.ndim == 2 and value.size > MOST_PLAIN_CELLS else value.tolist()
     return list(map(_written, value)) if isinstance(value, tuple) else publish(value)
 
 
 def _read(value: Any, kind: Any, span: Span) -> Any:
     origin, arguments = get_origin(kind), get_args(kind)
     if kind == Floats:
-        return np.array(_checked(value, list), dtype=np.float64)
+        return unpacked(value) if is_packed(value) else np.array(_checked(value, list), dtype=np.float64)
     if origin is tuple:
         kinds = arguments[:1] * len(value) if arguments[-1] is Ellipsis else arguments
         return tuple(_read(item, each, span) for item, each in zip(_checked(value, list), kinds, strict=True))

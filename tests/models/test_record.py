@@ -1,4 +1,6 @@
 import json
+from array import array
+from base64 import b64decode
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ from fitting import SPAN, draw, encoded, stored
 from reportgen.builds.audit.changes import changes
 from reportgen.data.select import Need, Role
 from reportgen.errors import Mistake
+from reportgen.models.packing import packed, unpacked
 from reportgen.models.predict import predict
 from reportgen.models.record import from_record
 from reportgen.models.spec import WEIGHT
@@ -150,3 +153,43 @@ def test_a_model_stored_by_release_0_2_still_predicts(tmp_path):
     assert answers["fit"] == pytest.approx([5, 8])
     assert answers["se"] ** 2 == pytest.approx([1.5 / 3, 1.5 * (1 / 3 + 4 / 2)])
     assert answers["extrapolation"].tolist() == [False, True]
+
+
+@pytest.fixture
+def wide_fit(tmp_path):
+    """Its matrices are large enough to be packed."""
+    rows = draw(0, 600) | {"shop": [f"s{row % 60}" for row in range(600)]}
+    return analyse(tmp_path, "regress y ~ a + shop\n  robust", rows)
+
+
+def test_a_large_matrix_is_stored_to_the_last_bit_as_the_manual_says(wide_fit):
+    record = json.loads(json.dumps(wide_fit.record["models"]["regress"]))
+    axes = record["solution"]["axes"]
+    values = iter(array("d", b64decode(axes["values"])))
+    bits = "".join(f"{byte:08b}" for byte in b64decode(axes["nonzero"]))
+    cells = [next(values) if bit == "1" else 0 for bit in bits[: 61 * 61]]
+    assert axes["shape"] == [61, 61]
+    assert cells == from_record(record, SPAN).solution.axes.ravel().tolist()
+    matrix = np.triu(np.random.default_rng(0).normal(size=(7, 9)) * 1e-300)
+    assert (unpacked(packed(matrix)) == matrix).all()
+
+
+def test_packed_matrices_are_compared_by_their_numbers(wide_fit):
+    axes = unpacked(wide_fit.record["models"]["regress"]["solution"]["axes"])
+
+    def differences(other):
+        return list(changes({"axes": other}, {"axes": packed(axes)}, ("models",)))
+
+    assert not differences(packed(axes * (1 + 1e-13)))
+    assert differences(packed(axes * 1.001))
+    assert [change.old for change in differences(packed(axes) | {"values": ""})] == ["damaged"]
+
+
+@pytest.mark.parametrize(
+    "damage", [{"shape": [10**9, 10**9]}, {"shape": [61, -1]}, {"shape": "ab"}, {"values": "AAAAAAAAAAA="}]
+)
+def test_a_damaged_matrix_is_refused(wide_fit, damage):
+    record = wide_fit.record["models"]["regress"]
+    record["solution"]["axes"] |= damage
+    with pytest.raises(Mistake, match="cannot be read"):
+        from_record(record, SPAN)

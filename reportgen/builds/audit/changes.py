@@ -8,6 +8,7 @@ from reportgen.errors import Span
 from reportgen.frozen import frozen
 from reportgen.language.expressions import ResultPath
 from reportgen.language.spelling import spell
+from reportgen.models.packing import is_packed, unpacked
 
 TOLERANCE = 1e-6  # relative; processors and library versions differ in the last digits
 NOISE = 1e-12  # below this, a value that should be 0 has no digit that two machines must agree on
@@ -55,6 +56,8 @@ class ResultChange:
 
 
 def changes(old: Any, new: Any, steps: tuple[str | int, ...] = ()) -> Iterator[ResultChange]:
+    if steps[:1] == ("models",) and is_packed(new) and old != new:
+        old, new = _as_lists(old), _as_lists(new)
     if isinstance(old, list) and isinstance(new, list):
         if steps[:1] == ("models",) and not _DIRECTIONS.isdisjoint(steps) and _point_alike(old, new):
             return
@@ -64,6 +67,13 @@ def changes(old: Any, new: Any, steps: tuple[str | int, ...] = ()) -> Iterator[R
             yield from changes(old.get(key, ABSENT), new.get(key, ABSENT), (*steps, key))
     elif old != new or isinstance(old, bool) != isinstance(new, bool):
         yield ResultChange(steps, old, new)
+
+
+def _as_lists(matrix: Any) -> Any:
+    try:
+        return unpacked(matrix).tolist() if is_packed(matrix) else matrix
+    except (ValueError, TypeError):
+        return "damaged"
 
 
 def _point_alike(old: list[Any], new: list[Any]) -> bool:
