@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from typing import Any
 
 import polars as pl
 
+from reportgen.batches.passes import map_in_order
 from reportgen.data.dataset import safe_name
 from reportgen.data.ledger import Reading
 from reportgen.data.limits import LONGEST_ROW
@@ -54,7 +56,8 @@ def _parts(text: TextFile) -> Callable[[], Iterator[pl.DataFrame]]:
     first = next(pieces, b"")
     is_lines = re.search(r"(?i)\.(?:jsonl|ndjson)(?:\.gz)?$", text.file.name)
     if is_lines or re.match(rb"\s*\{[^\n]*\}\s*\n\s*\{", first):
-        return lambda: (_parsed(block, text.file.name) for block in _whole_lines(text) if block.strip())
+        parsed = partial(_parsed, text.file.name, {})
+        return lambda: map_in_order(parsed, enumerate(filter(bytes.strip, _whole_lines(text))))
     frame = frame_of_objects(_table_in(b"".join(chain([first], pieces)), text.file.name))
     return lambda: iter([frame])
 
@@ -86,10 +89,15 @@ def _decoded(content: bytes, file: str) -> Any:
         raise unreadable(file, "JSON", error) from None
 
 
-def _parsed(lines: bytes, file: str) -> pl.DataFrame:
-    """polars is far quicker, but refuses Python's NaN, and a key whose values are of several kinds."""
+def _parsed(file: str, schemas: dict[int, pl.Schema], block: tuple[int, bytes]) -> pl.DataFrame:
+    """polars is far quicker, but refuses Python's NaN, and a key whose values are of several kinds.
+
+    Most of its time goes on finding the types, so `schemas` keeps each block's for the next reading.
+    """
+    number, lines = block
     with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
-        columns = pl.read_ndjson(lines, infer_schema_length=None)
+        columns = pl.read_ndjson(lines, schema=schemas.get(number), infer_schema_length=None)
+        schemas[number] = columns.schema
         return pl.DataFrame([column for each in columns for column in _flattened(each)])
     objects = [_decoded(line, file) for line in lines.split(b"\n") if line.strip()]
     if not all(isinstance(each, dict) for each in objects):
