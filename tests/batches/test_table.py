@@ -48,6 +48,13 @@ def test_the_distinct_keys_of_a_long_batch(values, arrange):
     assert (distinct[places] == keys).all()
 
 
+def test_ties_make_neither_many_small_batches_nor_a_large_one(rows):
+    tied = Batch({"key": np.minimum(rows["key"], np.median(rows["key"]))}, rows.rows)
+    batches = list(table_of(tied).sorted("key").batches())
+    assert set(map(len, batches[:-1])) == {14}
+    assert concatenate(batches).rows.tolist() == rows.rows[np.argsort(tied["key"], kind="stable")].tolist()
+
+
 def test_no_group_straddles_two_batches(rows):
     batches = list(table_of(rows).grouped("key").batches())
     assert [key for batch in batches for key in np.unique(batch["key"])] == sorted(set(rows["key"]))

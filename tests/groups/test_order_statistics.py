@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reportgen.analyses.correlate.fit import ranked
 from reportgen.analyses.shared.summaries.measure import Measure
+from reportgen.analyses.shared.summaries.ranking import ranked
 from reportgen.batches.batch import Batch, concatenate
 from reportgen.batches.table import Table
 from reportgen.stats.summaries.histogram import Bins, merge_bins
@@ -52,9 +52,9 @@ def test_quartiles_of_many_rows_are_exact(shape):
 def test_ranks_equal_those_of_the_expanded_rows(shape, small_batches):
     rng = np.random.default_rng(2)
     x, counts = SHAPES[shape](rng, 150), rng.integers(1, 4, 150)
-    found = concatenate(list(ranked(table_of({"x": x}, counts.astype(float)), "x").batches()))
+    found = concatenate(list(ranked(table_of({"x": x}, counts.astype(float)), ["x"]).batches()))
     expected = stats.rankdata(np.repeat(x, counts))[np.cumsum(counts) - 1]
-    assert found["x"][np.argsort(found.rows)].tolist() == expected.tolist()
+    assert found["x"].tolist() == expected.tolist()
 
 
 def test_a_value_on_an_edge_falls_in_the_bin_that_starts_there():

@@ -1,6 +1,5 @@
 """Puts a comparison to the test, as a regression on its groups, or on nothing if there is one mean."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +9,7 @@ from reportgen.analyses.compare.result import Pair
 from reportgen.analyses.shared.findings.as_model import OwnTest, made_of, regression_of
 from reportgen.analyses.shared.findings.headline import Headline, headline_of, rows_to_search
 from reportgen.analyses.shared.summaries.measure import GROUP
+from reportgen.analyses.shared.summaries.ranking import with_ranks_of
 from reportgen.analyses.verb import Study
 from reportgen.batches.batch import Batch
 from reportgen.batches.table import Table
@@ -49,9 +49,9 @@ class _AmongGroups(OwnTest):
 
 
 def weigh_groups(
-    problem: Problem, pair: Pair, p: float, method: str, scored: Callable[[Table], Table] | None = None
+    problem: Problem, pair: Pair, p: float, method: str, ranks: Table | None = None
 ) -> Headline | None:
-    """`p` is of all the groups, and `pair` is the clearest. `scored` replaces the values, as by their ranks.
+    """`p` is of all the groups, and `pair` is the clearest. Any `ranks`, × 2 / n, replace the values.
 
     Each group has a variance of its own in every refit, as it has in Welch's test.
     """
@@ -60,7 +60,9 @@ def weigh_groups(
     if len(groups.levels) > MOST_WEIGHED:
         return None
     rows, signs = _searched(problem)
-    rows = replace(rows, table=scored(rows.table)) if scored else rows
+    if ranks:
+        table, n = with_ranks_of(rows.table, ranks, [VALUE]) if signs.candidates else ranks, selection.usage.n
+        rows = replace(rows, table=table).with_columns(lambda batch: {VALUE: batch[VALUE] * 2 / n})
     rows = rows.with_columns(lambda batch: {RESPONSE: batch[VALUE], by.text: batch[GROUP]})
     variables = {options.value.text: selection.variables[VALUE], by.text: groups}
     model = LeastSquares().fit(regression_of(options.value, [by], variables, selection, study), rows)
@@ -73,7 +75,7 @@ def weigh_groups(
         model=model,
         own=Answer(pair.difference, pair.se, pair.difference / pair.se, p, pair.low, pair.high, (p < alpha,)),
         stretch=(pair.high - pair.difference) / (pair.se * t_critical(alpha, pair.df)),
-        by_ranks=scored is not None,
+        by_ranks=ranks is not None,
     )
     return _named(headline_of(model, rows, claim, signs, selection, alpha, study.private), method)
 

@@ -48,7 +48,8 @@ _BLOCK_ROWS = 2_048  # the powers of so many rows stay in the processor's cache
 def fit(problem: Problem) -> CorrelateResult:
     options, alpha = problem.options, problem.study.alpha
     by_ranks = options.method == "spearman"
-    table = reduce(ranked, problem.measured, problem.selection.table) if by_ranks else problem.selection.table
+    ranks = ranked(problem.selection.table, problem.measured) if by_ranks else None
+    table = ranks or problem.selection.table
     table = problem.given.in_blocks(table) if options.given else table
     scatter = table.total(lambda batch: Scatter.of(problem.matrix(batch), batch.counts))
     problem.given.refuse_dependent(scatter)
@@ -65,7 +66,7 @@ def fit(problem: Problem) -> CorrelateResult:
     for pair in pairs:
         nested[pair.first][pair.second] = pair
         nested[pair.second][pair.first] = replace(pair, first=pair.second, second=pair.first)
-    finding = weigh_pair(problem, by_strength[0], len(pairs), checks.linearity)
+    finding = weigh_pair(problem, by_strength[0], len(pairs), checks.linearity, ranks)
     return CorrelateResult(
         usage=problem.selection.usage,
         method=options.method,

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
@@ -10,7 +9,8 @@ from reportgen.analyses.correlate.prepare import Problem
 from reportgen.analyses.correlate.result import CorrelatedPair
 from reportgen.analyses.shared.findings.as_model import OwnTest, made_of, regression_of
 from reportgen.analyses.shared.findings.headline import Headline, headline_of, rows_to_search
-from reportgen.analyses.shared.summaries.ranking import as_positions, ranked
+from reportgen.analyses.shared.summaries.ranking import as_positions, with_ranks_of
+from reportgen.batches.table import Table
 from reportgen.frozen import frozen_keywords
 from reportgen.models.families.autoregressive import Autoregressive
 from reportgen.models.families.least_squares import LeastSquares
@@ -65,7 +65,9 @@ class _Correlated(OwnTest):
         return fit.estimates(self.contrast[None, :], alpha)[0]
 
 
-def weigh_pair(problem: Problem, pair: CorrelatedPair, pairs: int, bend: Curvature) -> Headline | None:
+def weigh_pair(
+    problem: Problem, pair: CorrelatedPair, pairs: int, bend: Curvature, ranks: Table | None
+) -> Headline | None:
     """The second column is the response, unless related rows show more clearly the other way round.
 
     They may not show at all in the residuals of a column such as the year. A curve counts either way round.
@@ -73,8 +75,13 @@ def weigh_pair(problem: Problem, pair: CorrelatedPair, pairs: int, bend: Curvatu
     if len(problem.given.columns) > _MOST_GIVEN:
         return None
     bent = (bend.x, bend.y) if bend.verdict == "problem" else None
+    rows, signs = _searched(problem)
+    if ranks:
+        others = set(problem.names) - {pair.first, pair.second}
+        keys = [key for key in problem.measured if key not in others]
+        rows = replace(rows, table=with_ranks_of(rows.table, ranks, keys) if signs.candidates else ranks)
     both = [
-        _weigh(problem, each, pairs, bent == (each.first, each.second))
+        _weigh(problem, each, pairs, rows, replace(signs, is_misshapen=bent == (each.first, each.second)))
         for each in (pair, replace(pair, first=pair.second, second=pair.first))
     ]
     headline = replace(max(both, key=_width_if_related), term=pair.first)
@@ -88,14 +95,10 @@ def _width_if_related(headline: Headline) -> float:
     return round(widest.answer.width, 9) if widest and widest.reason in ("groups", "order") else 0
 
 
-def _weigh(problem: Problem, pair: CorrelatedPair, pairs: int, is_bent: bool) -> Headline:
+def _weigh(problem: Problem, pair: CorrelatedPair, pairs: int, rows: Rows, signs: Signs) -> Headline:
     options, study, selection, alpha = problem.options, problem.study, problem.selection, problem.study.alpha
     names, by_ranks = {name.text: name for name in options.columns}, options.method == "spearman"
     x, y = names[pair.first], names[pair.second]
-    rows, signs = _searched(problem, Signs(is_misshapen=is_bent))
-    if by_ranks:
-        measured = [key for key in problem.measured if key not in names or key in (x.text, y.text)]
-        rows = replace(rows, table=reduce(ranked, measured, rows.table))
     rows = rows.with_columns(lambda batch: {RESPONSE: batch[y.text]})
     model = LeastSquares().fit(
         regression_of(y, [x, *options.given], selection.variables, selection, study), rows
@@ -112,10 +115,10 @@ def _weigh(problem: Problem, pair: CorrelatedPair, pairs: int, is_bent: bool) ->
     return headline_of(model, rows, claim, signs, selection, alpha, study.private)
 
 
-def _searched(problem: Problem, signs: Signs) -> tuple[Rows, Signs]:
+def _searched(problem: Problem) -> tuple[Rows, Signs]:
     options, whole = problem.options, problem.as_read
     rows, signs = rows_to_search(
-        options.statement, whole, signs, made_of(whole, [*options.columns, *options.given])
+        options.statement, whole, Signs(), made_of(whole, [*options.columns, *options.given])
     )
     searched = replace(whole, table=rows.table)
     for name in options.columns:

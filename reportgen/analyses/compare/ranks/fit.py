@@ -59,8 +59,9 @@ def fit(problem: Problem) -> RanksResult:
         measures = [Measure(pairing.table, key) for key in pairing.columns]
         plotted = plotted_rows(pairing.table, pairing.columns, most=PLOTTED_VALUES // len(measures))
     else:
-        outcome, measures = _different_subjects(problem), [problem.measure]
-        finding = _weighed(problem, outcome)
+        ranks = ranked(problem.measure.table, [VALUE])
+        outcome, measures = _different_subjects(problem, ranks), [problem.measure]
+        finding = _weighed(problem, outcome, ranks)
         plotted = plotted_groups(problem, finding)
     if scale:  # its steps have no size
         outcome = replace(outcome, shift=None, checks=Checks(outcome.checks.approximation))
@@ -97,9 +98,9 @@ def fit_against(problem: OneSample) -> RanksResult:
     )
 
 
-def _different_subjects(problem: Problem) -> RankOutcome:
+def _different_subjects(problem: Problem, table: Table) -> RankOutcome:
     measure, alpha = problem.measure, problem.study.alpha
-    by_rank = replace(measure, table=ranked(measure.table, VALUE))
+    by_rank = replace(measure, table=table)
     ranks = by_rank.moments
     n, squares = float(ranks.n.sum()), total_squares(ranks)
     if measure.groups == 2:
@@ -116,7 +117,7 @@ def _different_subjects(problem: Problem) -> RankOutcome:
     return replace(outcome, checks=checks, is_spread_of_ranks=is_of_ranks)
 
 
-def _weighed(problem: Problem, outcome: RankOutcome) -> Headline | None:
+def _weighed(problem: Problem, outcome: RankOutcome, ranks: Table) -> Headline | None:
     """Of the ranks × 2 / n, whose means in two groups differ by the rank-biserial correlation."""
     levels, sizes = problem.selection.variables[GROUP].levels, problem.measure.moments.n
     n, alpha, clearest = float(sizes.sum()), problem.study.alpha, outcome.clearest
@@ -134,11 +135,7 @@ def _weighed(problem: Problem, outcome: RankOutcome) -> Headline | None:
         df=n - 1,
         p=outcome.p,
     )
-
-    def scored(table: Table) -> Table:
-        return ranked(table, VALUE).derive(lambda batch: {**batch.columns, VALUE: batch[VALUE] * 2 / n})
-
-    return weigh_groups(problem, pair, outcome.p, outcome.test, scored)
+    return weigh_groups(problem, pair, outcome.p, outcome.test, ranks)
 
 
 def _spread(values: Measure, ranks: Measure, alpha: float) -> tuple[CheckResult, bool]:
@@ -205,7 +202,7 @@ def _wilcoxon(differences: Table, n: int, study: Study) -> RankOutcome:
     sizes = differences.where(lambda batch: batch[VALUE] != 0).derive(
         lambda batch: {VALUE: np.abs(batch[VALUE]), GROUP: (batch[VALUE] > 0).astype(np.int64)}
     )
-    ranks = Measure(ranked(sizes, VALUE), VALUE, GROUP, 2).moments
+    ranks = Measure(ranked(sizes, [VALUE]), VALUE, GROUP, 2).moments
     (lower, higher), v = map(int, ranks.n), float(ranks.total[1])
     null = signed_rank_null(lower + higher, total_squares(ranks), may_be_exact=lower + higher == n)
     sample, exact = _tally(differences, n), null.cumulative is not None

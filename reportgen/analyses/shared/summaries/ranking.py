@@ -1,12 +1,12 @@
 """What can be ranked, which is numbers and categories that have an order; and the ranks of a column."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.batches.batch import Batch
+from reportgen.batches.ordering import Ranking
 from reportgen.batches.table import Table
 from reportgen.data.dataset import Dataset, Kind
 from reportgen.data.levels import LevelFinder
@@ -14,7 +14,6 @@ from reportgen.data.select import Need, Role, Selection
 from reportgen.errors import Mistake, listed
 from reportgen.language.expressions import Name
 from reportgen.language.spelling import typed_name
-from reportgen.stats.summaries.order import mean_ranks, ranks_at_ends
 
 
 def declared_order(dataset: Dataset, name: Name) -> tuple[str, ...]:
@@ -62,15 +61,21 @@ def as_positions(selection: Selection, name: Name, key: str) -> Selection:
     )
 
 
-def ranked(table: Table, key: str) -> Table:
-    """The rows come in order of `key`."""
-    in_order = table.sorted(key).stored()
-    at_ends = ranks_at_ends((batch[key], batch.frequencies) for batch in in_order.batches())
-    cases = dict(in_order.map(lambda batch: (batch.rows[0], float(batch.frequencies.sum()))))
-    passed = dict(zip(cases, accumulate(cases.values(), initial=0.0), strict=False))  # by a batch's first row
+def ranked(table: Table, keys: Sequence[str]) -> Table:
+    """The same batches, with mean ranks in place of these columns."""
+    rankings = [Ranking() for _key in keys]
+    for tallies in table.map(lambda batch: [Ranking.tally(batch[key], batch.counts) for key in keys]):
+        for ranking, tally in zip(rankings, tallies, strict=True):
+            ranking.add(*tally)
+    by_batch = zip(*(ranking.ranks() for ranking in rankings), strict=True)
+    return _with_columns(table, (dict(zip(keys, ranks, strict=True)) for ranks in by_batch))
 
-    def with_ranks(batch: Batch) -> dict[str, Floats]:
-        ranks = mean_ranks(batch[key], batch.frequencies, passed[batch.rows[0]], at_ends)
-        return {**batch.columns, key: ranks}
 
-    return in_order.derive(with_ranks)
+def with_ranks_of(table: Table, ranks: Table, keys: Sequence[str]) -> Table:
+    """Ranks that were found for the same batches, when they had fewer columns."""
+    return _with_columns(table, ranks.map(lambda batch: {key: batch[key] for key in keys}))
+
+
+def _with_columns(table: Table, by_batch: Iterable[dict[str, Floats]]) -> Table:
+    pairs = zip(table.batches(), by_batch, strict=True)
+    return Table.of(replace(batch, columns={**batch.columns, **columns}) for batch, columns in pairs)
