@@ -35,6 +35,8 @@ class Batch:
         return np.array([self.columns[key] for key in keys], dtype=np.float64).T
 
     def take(self, which: NDArray[Any] | slice) -> Batch:
+        if not isinstance(which, slice) and which.dtype == bool:  # positions are several times quicker
+            return self if which.all() else self.take(np.flatnonzero(which))
         columns = {key: values[which] for key, values in self.columns.items()}
         return Batch(columns, self.rows[which], None if self.counts is None else self.counts[which])
 

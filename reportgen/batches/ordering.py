@@ -123,10 +123,19 @@ def tally(batch: Batch, by: str) -> Batch:
 
 def merge_tallies(in_order: Batch, by: str) -> Batch:
     keys = in_order[by]
-    starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
+    starts = _starts(keys)
     sums = {key: np.add.reduceat(values, starts) for key, values in in_order.columns.items() if key != by}
     counts = np.add.reduceat(in_order.frequencies, starts)
     return Batch({by: keys[starts], **sums}, in_order.rows[starts], counts)
+
+
+def cut_between_values(in_order: Batch, by: str) -> list[Batch]:
+    edges = [*_starts(in_order[by]), len(in_order)]
+    return [in_order.take(slice(start, stop)) for start, stop in pairwise(edges)]
+
+
+def _starts(keys: np.ndarray) -> Integers:
+    return np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
 
 
 def sort(batch: Batch, by: str) -> Batch:
@@ -142,6 +151,8 @@ def sort_values(batch: Batch, by: str) -> Batch:
 
 def _stable_order(keys: np.ndarray) -> np.ndarray:
     """numpy's unstable sort is vectorised, and several times quicker even with the ties put right after."""
+    if keys.dtype.kind == "i" and keys.min() >= -(2**15) and keys.max() < 2**15:  # as codes are: by radix
+        return np.argsort(keys.astype(np.int16), kind="stable")
     order = np.argsort(keys)
     in_order = keys[order]
     is_new = in_order[1:] != in_order[:-1]

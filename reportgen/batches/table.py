@@ -8,6 +8,7 @@ and reads no rows but those of its batch.
 from __future__ import annotations
 
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial, reduce
 from itertools import chain
@@ -91,6 +92,14 @@ class Table:
         """
         tallies = self.transform(partial(ordering.tally, by=by)).grouped(by)
         return tallies.transform(partial(ordering.merge_tallies, by=by))
+
+    def divided(self, by: str) -> dict[int, Table]:
+        """The rows of each code in `by`, which read no others."""
+        pieces = self.sorted(by).split(partial(ordering.cut_between_values, by=by)).stored()
+        parts = defaultdict(list)
+        for part, code in zip(pieces.parts.all, pieces.map(lambda batch: int(batch[by][0])), strict=True):
+            parts[code].append(part)
+        return {code: Table(Parts(own)) for code, own in parts.items()}
 
     def _in_order(self, by: str, order: Callable[..., Batch], ties_together: bool) -> Table:
         sort = partial(order, by=by)

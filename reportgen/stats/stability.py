@@ -26,8 +26,11 @@ def distinct_deciles(values: Floats, counts: Floats | None) -> Floats:
 
 
 def classes_of(values: Floats, cuts: Floats) -> Integers:
-    """A value on a cut goes below it."""
-    return np.searchsorted(cuts, values, side="left")
+    """A value on a cut goes below it. The cuts are so few that comparing with each beats a search."""
+    classes = np.full(len(values), len(cuts), np.int8)
+    for cut in cuts:
+        classes -= values <= cut
+    return classes.astype(np.int64)
 
 
 def merged_starts(sums: Floats, is_enough: Callable[[Floats], bool]) -> list[int]:

@@ -55,6 +55,13 @@ def test_ties_make_neither_many_small_batches_nor_a_large_one(rows):
     assert concatenate(batches).rows.tolist() == rows.rows[np.argsort(tied["key"], kind="stable")].tolist()
 
 
+def test_a_table_is_divided_by_its_codes(rows):
+    codes = np.random.default_rng(0).choice([-1, 0, 5], 500)
+    found = table_of(Batch({"code": codes}, rows.rows)).divided("code")
+    numbers = {code: concatenate(list(table.batches())).rows.tolist() for code, table in found.items()}
+    assert numbers == {code: rows.rows[codes == code].tolist() for code in (-1, 0, 5)}
+
+
 def test_no_group_straddles_two_batches(rows):
     batches = list(table_of(rows).grouped("key").batches())
     assert [key for batch in batches for key in np.unique(batch["key"])] == sorted(set(rows["key"]))

@@ -126,17 +126,14 @@ def _stability(fitted: Floats, cases: Floats, new_level: float, alpha: float) ->
 def _segments(rows: Table, problem: Problem, fitted: Figures) -> Iterator[tuple[str, Segment]]:
     question = problem.question
     levels = question.by.levels if question.by else ()
+    by_code = rows.divided(SEGMENT) if levels else {}
     for code, (level, (n, dropped)) in enumerate(zip(levels, problem.sizes[1:], strict=True)):
         found = Measured(score=None, stability={}, max_psi=None)
         if n:
             new_levels = {name: cases[code + 1] for name, cases in problem.new_levels.items()}
-            found = _measured(rows.where(partial(_is_in, code)).stored(), question, new_levels)
+            found = _measured(by_code[code], question, new_levels)
         verdict = level_verdict(found, fitted, question, question.alpha / len(levels))
         yield level, Segment(**vars(found), n=int(n), dropped=int(dropped), verdict=verdict)
-
-
-def _is_in(segment: int, batch: Batch) -> NDArray[np.bool_]:
-    return np.asarray(batch[SEGMENT] == segment)
 
 
 def _tenths(rows: Table, question: Question) -> tuple[Tenth, ...]:

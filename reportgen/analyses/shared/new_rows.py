@@ -38,8 +38,7 @@ class NewRows:
         return np.asarray(~np.any(lacking, axis=0))
 
     def usable_rows(self, batch: Batch) -> Batch:
-        usable = self.usable(batch)
-        return batch if usable.all() else batch.take(np.flatnonzero(usable))
+        return batch.take(self.usable(batch))
 
     def first_fault(self, batch: Batch) -> Integers:
         """2i where need i is missing, 2i + 1 where it has an unknown level, and −1 for a usable row."""
@@ -84,8 +83,8 @@ class NewRows:
         """`answer` is given only the usable rows; the others get their reason."""
 
         def answered(batch: Batch) -> pl.DataFrame:
-            usable, given = self.usable(batch), answer(self.usable_rows(batch))
-            answers = pl.DataFrame([_column(name, values) for name, values in given.items()])
+            usable = self.usable(batch)
+            answers = pl.DataFrame([_column(*each) for each in answer(batch.take(usable)).items()])
             if not usable.all():
                 positions = pl.Series(np.cumsum(usable) - 1).set(pl.Series(~usable), None)
                 answers = pl.DataFrame([column.gather(positions) for column in answers])

@@ -47,7 +47,6 @@ class Spread:
     @classmethod
     def of(cls, values: Floats, counts: Floats | None, fewest: int) -> Spread:
         """Neighbouring classes merge until each has the `fewest` cases."""
-        values = np.sort(values) if counts is None else values  # their classes are then much quicker to find
         cuts = distinct_deciles(values, counts)
         cases = np.bincount(classes_of(values, cuts), counts, len(cuts) + 1).astype(np.float64)
         starts = np.array(merged_starts(cases, lambda total: bool(total >= fewest)))

@@ -134,6 +134,10 @@ def _calibration_line(tallies: Table, share: float) -> tuple[float, float] | Non
 
 
 def _information_and_score(line: Floats, tally: Batch) -> Floats:
-    x = np.array([np.ones(len(tally)), tally[LOG_ODDS]])
-    p, cases = special.expit(line @ x), tally.frequencies
-    return np.column_stack([(x * cases * p * (1 - p)) @ x.T, x @ (tally[OUTCOME] - cases * p)])
+    x, p = tally[LOG_ODDS], special.expit(line[0] + line[1] * tally[LOG_ODDS])
+    expected = tally.frequencies * p
+    weights, residuals = expected * (1 - p), tally[OUTCOME] - expected
+    shared = np.dot(weights, x)
+    return np.array(
+        [[weights.sum(), shared, residuals.sum()], [shared, np.dot(weights * x, x), np.dot(residuals, x)]]
+    )
