@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,11 @@ class Batch:
 
     def __getitem__(self, key: str) -> NDArray[Any]:
         return self.columns[key]
+
+    @cached_property
+    def notes(self) -> dict[str, Any]:
+        """For what several steps would each compute from the same rows."""
+        return {}
 
     @property
     def frequencies(self) -> NDArray[np.float64]:

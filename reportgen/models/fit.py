@@ -143,7 +143,14 @@ class Fit:
         return self.spec.design.in_blocks(table, compact=self.family.is_compact)
 
     def placed(self, batch: Batch, compact: bool = True) -> Placed:
-        return Placed(self.solution, self.spec.design.less(self.solution.centre, batch, compact))
+        """The batch keeps the latest, since its scores and its residuals both start from it."""
+        key, solution = "compact" if compact and self.spec.design.absorbed else "whole", self.solution
+        placed: Placed | None = batch.notes.get(key)
+        if placed is None or placed.solution is not solution:
+            placed = batch.notes[key] = Placed(
+                solution, self.spec.design.less(solution.centre, batch, compact)
+            )
+        return placed
 
     def with_reach(self, reach: float) -> Fit:
         """It can tell an extrapolation once a pass has found the greatest `region.remoteness`."""

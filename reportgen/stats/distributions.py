@@ -16,8 +16,10 @@ _HALVINGS = 50
 def posteriors(log_scores: Floats) -> Floats:
     """exp(dₖ) / Σ exp(d) for each row of cases × groups, finite however far out a case is."""
     by_group = np.ascontiguousarray(log_scores.T)
-    odds = np.exp(by_group - by_group.max(axis=0))
-    return np.asarray(odds / odds.sum(axis=0)).T
+    odds: Floats = by_group - by_group.max(axis=0)
+    np.exp(odds, out=odds)
+    odds /= odds.sum(axis=0)
+    return odds.T
 
 
 def normal_cdf(z: float) -> float:

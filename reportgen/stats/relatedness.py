@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.arrays import Flags, Floats, distinct_keys
 from reportgen.frozen import frozen
@@ -29,12 +31,17 @@ class GroupSums:
     sums: Floats  # (cases, Σ e, Σ e², rows) × groups
 
     @classmethod
-    def of(cls, keys: Floats, residuals: Floats, counts: Floats) -> GroupSums:
-        totals = counts * residuals
-        return _tallied(keys, [counts, totals, totals * residuals, np.ones(len(keys))])
+    def of(cls, keys: Floats, residuals: Floats, counts: Floats | None) -> GroupSums:
+        distinct, group = distinct_keys(keys)
+        rows, totals = np.bincount(group), residuals if counts is None else counts * residuals
+        cases = rows if counts is None else np.bincount(group, counts)
+        return _drawn(
+            distinct, [cases, np.bincount(group, totals), np.bincount(group, totals * residuals), rows]
+        )
 
     def __add__(self, other: GroupSums) -> GroupSums:
-        return _tallied(np.append(self.keys, other.keys), np.hstack([self.sums, other.sums]))
+        distinct, group = distinct_keys(np.append(self.keys, other.keys))
+        return _drawn(distinct, [np.bincount(group, term) for term in np.hstack([self.sums, other.sums])])
 
     @property
     def repeated(self) -> int:
@@ -61,9 +68,8 @@ class GroupSums:
         return FTest.of(between / df1 / (within / df2), df1, df2)
 
 
-def _tallied(keys: Floats, terms: Iterable[Floats]) -> GroupSums:
-    distinct, group = distinct_keys(keys)
-    sums = np.array([np.bincount(group, term) for term in terms], np.float64)
+def _drawn(distinct: Floats, terms: Sequence[NDArray[Any]]) -> GroupSums:
+    sums = np.array(terms, np.float64)
     if len(distinct) <= MOST_GROUPS:
         return GroupSums(distinct, sums)
     lots = _lot(distinct)

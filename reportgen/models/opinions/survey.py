@@ -19,6 +19,7 @@ from reportgen.models.covariance import meat_of
 from reportgen.models.families.generalised import Remedy, residuals_of, weights_of
 from reportgen.models.families.least_squares import LeastSquares
 from reportgen.models.families.likelihood import LikelihoodFamily
+from reportgen.models.families.logit import Logit
 from reportgen.models.fit import Fit, Rows
 from reportgen.models.spec import ORDER
 from reportgen.stats.compact import Factored, Linear, first_column, squared_lengths
@@ -61,7 +62,7 @@ class Kept:
 @frozen
 class Survey:
     rows: int
-    meat: Floats  # of robust errors
+    meat: Floats | None  # of robust errors, which a logit never needs: its means fix its variances
     pulls: Floats  # Σ u² and Σ u⁴, of each row's pull on the claim
     sample: Kept  # every row, unless there are many
     first: Kept  # a stretch of neighbours, in the order of ORDER or else of the file
@@ -72,7 +73,7 @@ class Survey:
     def __add__(self, other: Survey) -> Survey:
         return Survey(
             self.rows + other.rows,
-            self.meat + other.meat,
+            None if self.meat is None or other.meat is None else self.meat + other.meat,
             self.pulls + other.pulls,
             self.sample + other.sample,
             self.first + other.first,
@@ -149,13 +150,13 @@ def _summary(fit: Fit, contrast: Floats, keys: Sequence[str], batch: Batch) -> S
     among = round(fit.n) if batch.counts is None else 1
     return Survey(
         len(batch),
-        meat_of(scores, batch),
+        None if isinstance(fit.family, Logit) else meat_of(scores, batch),
         np.array([squares @ counts, squares**2 @ counts]),
         Kept.at(sample_rows(batch.rows, np.arange(len(batch)), size=SAMPLE_ROWS, among=among), batch),
         Kept.of(SAMPLE_ROWS, -order.astype(np.float64), batch),
         Kept.of(FEW_ROWS, _without_last_bits(cooks), batch),
         Kept.of(_OUTLYING_ROWS, np.abs(errors), batch),
-        [GroupSums.of(batch[key], errors, counts) for key in keys],
+        [GroupSums.of(batch[key], errors, batch.counts) for key in keys],
     )
 
 

@@ -28,7 +28,7 @@ from reportgen.stats.sample import TopRows
 
 CHECKS = 4  # they share alpha between them
 PLOTTED_ROWS = 500
-_BLOCKS_AT_ONCE = 3  # of a fit's; its many small steps would keep the threads waiting for each other
+_BLOCKS_AT_ONCE = 2  # of a fit's; its many small steps would keep the threads waiting for each other
 
 Own = TypeVar("Own")
 F = TypeVar("F", bound=LikelihoodFamily)
