@@ -7,12 +7,14 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
+from PIL import Image
 
 from reportgen.figures.drawing import Drawing, Item, Label, Markers, Shape
 from reportgen.figures.fonts import OWN_SCALE, families_for
@@ -30,6 +32,7 @@ SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,
 }
 _POINTS_PER_INCH = 72
+_COMPRESSION = 3  # the usual 6 takes 40% longer, for a file that is 7% smaller
 _drawing = Lock()  # matplotlib's settings belong to the whole process
 
 
@@ -39,7 +42,10 @@ def export(drawing: Drawing, image_format: ImageFormat) -> bytes:
     with _drawing, matplotlib.rc_context(SETTINGS):
         figure = as_figure(drawing)
         if image_format == "png":
-            figure.savefig(file, format="png", dpi=PNG_DPI, metadata={"Software": None})
+            figure.set_dpi(PNG_DPI)
+            pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+            opaque = Image.frombytes("RGBA", size, pixels).convert("RGB")
+            opaque.save(file, "png", dpi=(PNG_DPI, PNG_DPI), compress_level=_COMPRESSION)
         else:
             figure.savefig(file, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return file.getvalue()

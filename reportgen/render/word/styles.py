@@ -14,6 +14,7 @@ TEXT_WIDTH = Mm(170)
 TABLE_SIZE = 8.5  # points
 _PAPERS = {"a4": (Mm(210), Mm(297)), "letter": (Mm(215.9), Mm(279.4))}
 _SERIF, SANS, _MONO = "Times New Roman", "Arial", "Courier New"
+_STYLES_OF_WORD_2010 = "http://schemas.microsoft.com/office/2007/relationships/stylesWithEffects"
 _INK, _MUTED = "1D1F23", "565C66"
 _VERDICT_COLOURS = {"ok": "0A6B4A", "unclear": "7A5500", "problem": "A8320A"}
 
@@ -90,11 +91,16 @@ def blank_document(paper: str) -> Document:
 
 
 def _forget_the_template(document: Document) -> None:
-    """python-docx starts from a file of 2013, with its dates, its thumbnail and the layout of Word 2010."""
-    package = document.part.package
-    for key, relation in list(package.rels.items()):
-        if relation.reltype == RELATIONSHIP_TYPE.THUMBNAIL:
-            del package.rels[key]
+    """python-docx starts from a file of 2013, with its dates, its thumbnail and the layout of Word 2010.
+
+    It also has a hundred styles of table, which Word knows anyway and every paragraph would search through.
+    """
+    for relations in (document.part.package.rels, document.part.rels):
+        for key, relation in list(relations.items()):
+            if relation.reltype in (RELATIONSHIP_TYPE.THUMBNAIL, _STYLES_OF_WORD_2010):
+                del relations[key]
+    for style in document.styles.element.xpath("w:style[@w:type='table' and not(@w:default)]"):
+        style.getparent().remove(style)
     for date in document.core_properties._element.xpath("dcterms:created | dcterms:modified"):
         date.getparent().remove(date)
     for mode in document.settings.element.xpath("w:compat/w:compatSetting[@w:name='compatibilityMode']"):
