@@ -12,7 +12,7 @@ from io import TextIOWrapper
 from typing import NoReturn
 
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS")
-_COLLECT_AFTER = 200_000  # new objects; at the default of 700, start-up scans the modules again and again
+_COLLECT_AFTER = 400_000  # new objects: twice what start-up makes, so that the modules are not scanned
 _STACK_SLOTS = 2**16
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
