@@ -74,6 +74,11 @@ CHARTS = {
         Axis("y", scale="log"),
         (Line([0, 1, 2, 3], [1, np.nan, 0, 9]), Points([1, np.inf], [2, 3]), Intervals([2], [1], [np.inf])),
     ),
+    "endless bars": Chart(
+        Axis("x"),
+        Axis("y", scale="integer"),
+        (Rectangles([0, 1], [1, np.inf], [1e150] * 2, [1e150, np.nan], names=("a", "b")),),
+    ),
     "years": scatter(19000 + 2000 * X, Y / 9, Axis("Day", scale="date"), Axis("Share", scale="percent")),
     "days": scatter(19000 + 3 * X, 19000 + 90 * Y, Axis("Day", scale="date"), Axis("Day", scale="date")),
     "hours": scatter(19000 + X / 9, np.exp(30 * Y), Axis("Time", scale="date"), Axis("y", scale="log")),

@@ -138,6 +138,7 @@ def _leader(box: np.ndarray, place: np.ndarray) -> Shape:
 
 def _name_rectangles(plot: Plot, layer: Rectangles, texts: tuple[str, ...]) -> Iterator[Item]:
     starts, ends = plot.place(layer.left, layer.bottom), plot.place(layer.right, layer.top)
+    starts, ends = starts.clip(*plot.corners), ends.clip(*plot.corners)  # the part that shows
     for (width, height), (x, y), name in zip(abs(ends - starts), (starts + ends) / 2, texts, strict=True):
         text = wrapped(name, max(width - 2, text_width(*name.split())))  # a number must never break
         if text_width(text) <= width - 2 and text_height(text) <= height:

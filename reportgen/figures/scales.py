@@ -57,7 +57,8 @@ def _limits(axis: Axis, values: np.ndarray, padding: float, on_zero: bool) -> tu
     if not low <= high:  # nothing is drawn
         low = high = 1
     if not _differ(low, high):
-        half = 1.0 if axis.scale in ("date", "integer") or not _differ(0, high) else abs(high) / 10
+        is_counted = axis.scale in ("date", "integer") and _differ(high, high + 1)
+        half = 1.0 if is_counted or not _differ(0, high) else abs(high) / 10
         return low - half, high + half
     if axis.scale == "log":
         factor = math.exp(padding * math.log(high / low))

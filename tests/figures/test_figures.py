@@ -10,8 +10,9 @@ from awkward_charts import CHARTS, LONG, scatter
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
-from reportgen.document.charts import Axis
+from reportgen.document.charts import Axis, Chart, Line
 from reportgen.figures import draw
+from reportgen.figures.drawing import Shape
 from reportgen.figures.export import SETTINGS, as_figure
 from reportgen.figures.fonts import no_font_for
 from reportgen.figures.layout import lay_out
@@ -133,3 +134,15 @@ def test_the_callers_settings_neither_matter_nor_change():
 )
 def test_a_missing_glyph_names_its_package(text, package):
     assert package in no_font_for(text).hint
+
+
+def test_a_line_breaks_at_a_gap_and_is_cut_at_the_edge_without_bending():
+    line = Line([0, 1, 2, 3, 1e9], [0, 1, np.nan, 3, 1e9])
+    drawing = lay_out(Picture(Chart(Axis("x", limits=(0, 4)), Axis("y", limits=(0, 4)), (line,)), SINGLE))
+    (shape,) = (item for item in drawing.items if isinstance(item, Shape) and item.is_clipped)
+    lower, upper = drawing.plot.corners
+    first, second = (4 * (outline - lower) / (upper - lower) for outline in shape.outlines)
+    assert first == pytest.approx(np.array([(0, 0), (1, 1)]))
+    assert second[:, 0] == pytest.approx(second[:, 1], abs=1e-3)
+    assert second[0, 0] == pytest.approx(3)
+    assert 4 < second[1, 0] < 5
