@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import field, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from reportgen.arrays import Floats, distinct_keys, squared_lengths
-from reportgen.batches.batch import Batch
+from reportgen.batches.batch import Batch, concatenate
 from reportgen.batches.table import Table
 from reportgen.errors import Mistake
 from reportgen.frozen import frozen
@@ -88,16 +88,22 @@ class RandomIntercept(Remedy):
         expected = float((dfs / (dfs - 2)).sum())
         return 2 * expected / (expected - len(dfs))
 
-    def group_residuals(self, fit: Fit, rows: Rows) -> Table:
-        """A row for each group, in the order of `key`, with its SIZE and MEAN."""
-        return self._sums(fit, rows, whole=False).derive(
-            lambda sums: {self.key: sums[self.key], SIZE: sums[SIZE], MEAN: sums["0"] / sums[SIZE]}
-        )
+    def group_residuals(self, fit: Fit, rows: Rows) -> Batch:
+        """Of the fitted rows: one for each group, in the order of `key`, with its SIZE and MEAN."""
+        if not self._found:
+            sums = concatenate(list(self._sums(fit, rows, whole=False).batches()))
+            columns = {self.key: sums[self.key], SIZE: sums[SIZE], MEAN: sums["0"] / sums[SIZE]}
+            self._found.append(Batch(columns, sums.rows))
+        return self._found[0]
+
+    @cached_property
+    def _found(self) -> list[Batch]:
+        """Every check needs the groups' residuals. They are no field, since the record must not have them."""
+        return []
 
     def in_context(self, fit: Fit, rows: Rows) -> Rows:
         """Each with its group's SIZE and MEAN."""
-        groups = self.group_residuals(fit, rows).map(lambda batch: batch.matrix([self.key, SIZE, MEAN]).T)
-        keys, sizes, means = np.hstack(list(groups))
+        keys, sizes, means = self.group_residuals(fit, rows).matrix([self.key, SIZE, MEAN]).T
 
         def of_group(batch: Batch) -> Answers:
             own, group = distinct_keys(batch[self.key])

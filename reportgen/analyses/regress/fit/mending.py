@@ -116,9 +116,7 @@ def _independence_handled(problem: Problem, checks: LineChecks) -> LineChecks:
 
 
 def _groups(problem: Problem, fit: Fit, family: RandomIntercept) -> RandomGroups:
-    def first(groups: Batch) -> TopRows:
-        own = family.intercepts(groups), family.sd(fit) / np.sqrt(1 + groups[SIZE] * family.ratio)
-        return TopRows.of(_MOST_GROUPS_DRAWN, -groups.rows.astype(np.float64), groups.rows, *own)
-
-    intercepts, errors = family.group_residuals(fit, problem.rows).total(first).values.T
+    groups = family.group_residuals(fit, problem.rows)
+    first = groups.take(np.argsort(groups.rows)[:_MOST_GROUPS_DRAWN])
+    intercepts, errors = family.intercepts(first), family.sd(fit) / np.sqrt(1 + first[SIZE] * family.ratio)
     return RandomGroups(family.sd(fit), family.groups, family.ratio / (1 + family.ratio), intercepts, errors)
