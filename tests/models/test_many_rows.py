@@ -59,3 +59,15 @@ def test_the_sample_foresees_the_second_step(tmp_path, monkeypatch, verb):
     with_foresight = left_after_one_step()
     monkeypatch.setattr(newton, "_MOST_FORESEEN", 0)
     assert with_foresight < left_after_one_step() / 100
+
+
+@pytest.mark.parametrize("verb", FAMILIES)
+def test_an_early_last_step_adds_no_square_that_is_already_in_the_model(tmp_path, monkeypatch, verb):
+    x, y = drawn(verb, awkward=False)
+    x[:, 1:] = x[:, 1:] > 0
+    linearity = []
+    for reach in 0, 1e-3:
+        monkeypatch.setattr(newton, "_LAST_REACH", reach)
+        linearity.append(fitted(tmp_path, verb, x, y).checks.linearity)
+    settled, early = linearity
+    assert (early.p, early.bound) == pytest.approx((settled.p, settled.bound), rel=1e-5)

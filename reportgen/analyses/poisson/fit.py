@@ -109,7 +109,8 @@ class _Examiner(Examiner[Poisson, _Residuals]):
         variance, zero = likelihood.variance(mean), likelihood.chance_of_zero(mean)
         residual, weight = (y - mean) / np.sqrt(variance), mean / variance * mean
         leverage = weight * quadratic(z, self.last.covariance)
-        distance = (residual / np.maximum(1 - leverage, _LEAST_SLACK)) ** 2 * leverage / z.shape[1]
+        slack = np.maximum(np.abs(1 - leverage), _LEAST_SLACK)  # Newton's last step can leave h just above 1
+        distance = (residual / slack) ** 2 * leverage / z.shape[1]
         shown = y, mean, y / exposure, residual, self.first_predictor(cases)
         sums = _Residuals(
             float(likelihood.deviances(y, mean) @ counts),

@@ -63,7 +63,9 @@ def bends(extended: Derivatives, fit: Iterate, columns: Sequence[int], dispersio
     of_gamma, of_own = np.split(every, [len(every) - len(fit.own)])
     positions = of_gamma.reshape(equations, -1)
     fitted = np.append(positions[:, :size], of_own)
-    tests = (_score_test(extended, fitted, added, fit.covariance) for added in positions[:, size:].T)
+    # Not the fit's own, from before its last step: a square that is in the model must cancel exactly.
+    covariance = np.asarray(np.linalg.inv(extended.information[np.ix_(fitted, fitted)]), np.float64)
+    tests = (_score_test(extended, fitted, added, covariance) for added in positions[:, size:].T)
     return [
         Bend(column, chi2 / dispersion, equations)
         for column, chi2 in zip([*columns, None], tests, strict=True)
