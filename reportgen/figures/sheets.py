@@ -49,7 +49,7 @@ def _svg_sheet(rows: Sequence[Sequence[bytes]]) -> bytes:
 
 
 def _with_own_ids(markup: str, place: int) -> str:
-    """Every panel has a clipping path of the same id."""
+    """Panels give their clipping paths the same id."""
     return re.sub(r'(<[^<>]*?(?: id="|"url\(#|href="#))', rf"\1panel{place}-", markup)
 
 

@@ -15,19 +15,26 @@ _ANCHORS = {"left": ("start", 0), "center": ("middle", 0.5), "right": ("end", 1)
 
 
 def as_svg(drawing: Drawing) -> bytes:
-    width, height, plot = drawing.width, drawing.height, drawing.plot
-    top = height - plot.bottom - plot.height
+    width, height = drawing.width, drawing.height
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" '
         f'viewBox="0 0 {width} {height}">',
         f'<rect width="{width}" height="{height}" fill="{PAPER}"/>',
-        f'<clipPath id="plot"><rect x="{plot.left}" y="{top}" width="{plot.width}" height="{plot.height}"/>'
-        "</clipPath>",
+        _clipping_path(drawing),
         f'<g font-family="{READERS_FONTS}" font-size="{TEXT_SIZE:g}" fill="{INK}" stroke-linejoin="round">',
-        *filter(None, (_element(item, height) for item in drawing.items)),
+        *(_element(item, height) for item in drawing.items),
         "</g></svg>\n",
     ]
-    return "\n".join(lines).encode()
+    return "\n".join(filter(None, lines)).encode()
+
+
+def _clipping_path(drawing: Drawing) -> str:
+    if not any(isinstance(item, Shape) and item.is_clipped for item in drawing.items):
+        return ""
+    plot = drawing.plot
+    top = drawing.height - plot.bottom - plot.height
+    area = f'<rect x="{plot.left}" y="{top}" width="{plot.width}" height="{plot.height}"/>'
+    return f'<clipPath id="plot">{area}</clipPath>'
 
 
 def _element(item: Item, height: int) -> str:

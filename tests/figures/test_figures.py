@@ -11,7 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from reportgen.document.charts import Axis, Chart, Line
-from reportgen.figures import draw
+from reportgen.figures import draw, draw_together
 from reportgen.figures.drawing import Shape
 from reportgen.figures.export import SETTINGS, as_figure
 from reportgen.figures.fonts import no_font_for
@@ -146,3 +146,11 @@ def test_a_line_breaks_at_a_gap_and_is_cut_at_the_edge_without_bending():
     assert second[:, 0] == pytest.approx(second[:, 1], abs=1e-3)
     assert second[0, 0] == pytest.approx(3)
     assert 4 < second[1, 0] < 5
+
+
+def test_each_panel_of_a_file_is_clipped_to_its_own_plot():
+    panels = [Picture(CHARTS["not finite"], width) for width in (PANEL, SINGLE)]
+    svg = draw_together([panels], "svg").decode()
+    ids = re.findall(r'<clipPath id="(.*?)"', svg)
+    assert len(set(ids)) == 2
+    assert ids == list(dict.fromkeys(re.findall(r"url\(#(.*?)\)", svg)))
