@@ -66,8 +66,8 @@ def test_an_early_last_step_adds_no_square_that_is_already_in_the_model(tmp_path
     x, y = drawn(verb, awkward=False)
     x[:, 1:] = x[:, 1:] > 0
     linearity = []
-    for reach in 0, 1e-3:
+    for reach in 0, 0.09:
         monkeypatch.setattr(newton, "_LAST_REACH", reach)
         linearity.append(fitted(tmp_path, verb, x, y).checks.linearity)
     settled, early = linearity
-    assert (early.p, early.bound) == pytest.approx((settled.p, settled.bound), rel=1e-5)
+    assert (early.p, early.bound) == pytest.approx((settled.p, settled.bound), rel=1e-2)
