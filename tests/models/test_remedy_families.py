@@ -6,16 +6,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from fitting import SPAN, fitted
+from fitting import SPAN, draw, fitted, result_from
 
+from reportgen.arrays import slices
+from reportgen.batches.batch import Batch
+from reportgen.batches.table import Table
 from reportgen.models.box_cox import profile_powers
 from reportgen.models.covariance import robust
 from reportgen.models.effects import zero_test
+from reportgen.models.families import huber
 from reportgen.models.families.autoregressive import Autoregressive
 from reportgen.models.families.huber import Huber
 from reportgen.models.families.random_intercept import RandomIntercept
 from reportgen.models.record import from_record, to_record
-from reportgen.models.spec import CLUSTER
+from reportgen.models.spec import CLUSTER, RESPONSE
 from support import analyse
 
 R = json.loads(Path(__file__).with_name("remedies.json").read_text())
@@ -92,3 +96,14 @@ def test_the_step_between_two_models_is_that_of_r(tmp_path, name, statement):
     spec = f"{statement.format('x')} as small\n{statement.format('x + z + k')} as large\nmodels small, large"
     (step,) = analyse(tmp_path, spec, DATA).results["models"].steps
     assert [step.f or step.chi2, step.p] == pytest.approx(R["steps"][name], rel=1e-4)
+
+
+@pytest.mark.parametrize("bounds", [(0, np.inf), (0.1, 5), (0, 0.01), (50, 60)])
+def test_the_median_residual_is_exact_wherever_it_was_expected(tmp_path, small_batches, bounds):
+    data = draw(1, 40)
+    fit = result_from(tmp_path, "regress y ~ a", data).model
+    y, a = np.array(data["y"]), np.array(data["a"])
+    rows = Batch({RESPONSE: y, "a": a}, np.arange(40))
+    table = Table.of(rows.take(part) for part in slices(40, 7))
+    expected = np.median(np.abs(y - np.polyval(np.polyfit(a, y, 1), a)))
+    assert huber._median_size(fit, table, *bounds) == pytest.approx(expected)

@@ -46,15 +46,18 @@ class Huber(Remedy):
 
     def fit(self, spec: ModelSpec, rows: Rows) -> Fit:
         fit = starting_fit(spec, rows, "resistant")
-        table, n, same = spec.design.in_blocks(rows.table), fit.n, np.eye(fit.solution.width)
+        table, n, same = spec.design.in_blocks(rows.table.stored()), fit.n, np.eye(fit.solution.width)
+        median, drift = 0.0, math.inf
         for _ in range(_MOST_STEPS):
-            family = Huber(_median_size(fit, table) / MEDIAN_SIZE)
+            median = _median_size(fit, table, median - drift, median + drift)
+            family = Huber(median / MEDIAN_SIZE)
             if family.sd <= _ROUNDING * np.abs(fit.solution.coordinates).max() / math.sqrt(n):
                 break
             products, squares = table.total(partial(family._reweighted, fit), merge_each)
             shift = np.linalg.solve(products[:-1, :-1], products[:-1, -1])
             step, unit = float(np.linalg.norm(shift)), fit.solution.scale
             fit = replace(fit, solution=moved(fit.solution, unit * shift, same, family.sd))
+            drift = 2 * step * unit / math.sqrt(n)  # twice what the typical residual has moved
             if step <= min(_BESIDE_RESIDUALS * squares**0.5, _BESIDE_SD * n**0.5 * family.sd / unit):
                 return family._with_errors(fit, table)
         cause = "the `resistant` fit does not settle: half of the rows or more lie on one line, or all but"
@@ -110,8 +113,20 @@ def say_of(distances: Floats) -> Floats:
     return TUNING / np.maximum(np.abs(distances), TUNING)
 
 
-def _median_size(fit: Fit, table: Table) -> float:
-    ascending = table.derive(lambda batch: {"size": np.abs(Huber().distances(fit, batch))}).sorted("size")
+def _median_size(fit: Fit, table: Table, low: float, high: float) -> float:
+    """Exact, and quicker if it lies between `low` and `high`: the sizes on either side are only counted."""
+
+    def sizes_in(batch: Batch) -> Batch:
+        sizes, counts = np.abs(Huber().distances(fit, batch)), batch.frequencies
+        sides = sizes < low, sizes > high
+        inside = np.flatnonzero(~(sides[0] | sides[1]))
+        kept = np.append(sizes[inside], [-math.inf, math.inf])
+        return Batch(
+            {"size": kept}, np.arange(len(kept)), np.append(counts[inside], [counts @ s for s in sides])
+        )
+
+    ascending = table.transform(sizes_in).ascending("size")
     seen = (Observations(b["size"], np.zeros(len(b), np.int64), 1, b.counts) for b in ascending.batches())
-    ranks = type_7_ranks(np.array([fit.n]), [0.5])[0].ravel()
-    return float(values_at(seen, np.zeros(2, np.int64), ranks).mean())
+    middle = values_at(seen, np.zeros(2, np.int64), type_7_ranks(np.array([fit.n]), [0.5])[0].ravel())
+    is_missed = np.isinf(middle).any() and high < math.inf
+    return _median_size(fit, table, 0, math.inf) if is_missed else float(middle.mean())
