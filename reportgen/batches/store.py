@@ -25,6 +25,7 @@ Found = TypeVar("Found", covariant=True)
 
 BATCH_ROWS = 2**17
 BATCH_VALUES = 2**22  # so that a batch of a wide table has fewer rows
+_LARGE_BLOCK = 31 * 2**20  # bytes; glibc takes no notice of one over 32 MiB
 
 
 class Reader(Protocol[Found]):
@@ -209,8 +210,17 @@ class FrameStore:
 
 
 def _read(shelf: Shelf, reader: Reader[T]) -> tuple[Stock[Any], tuple[_Contents, T]]:
+    _keep_freed_memory()
     stock, contents = _stock(shelf, _recut(reader.frames()))
     return stock, (contents, reader.found())
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands each batch's arrays back to the system, and faulting them in again can double a fit.
+
+    Once it has freed a larger block, it keeps them (M_MMAP_THRESHOLD, in mallopt's manual).
+    """
+    np.empty(_LARGE_BLOCK, np.uint8)
 
 
 def _stock(shelf: Shelf, frames: Iterable[pl.DataFrame]) -> tuple[Stock[Any], _Contents]:

@@ -14,7 +14,6 @@ from typing import NoReturn
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS")
 _COLLECT_AFTER = 400_000  # new objects: twice what start-up makes, so that the modules are not scanned
 _STACK_SLOTS = 2**16
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 def tune() -> None:
@@ -22,7 +21,6 @@ def tune() -> None:
     os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
     gc.freeze()
     gc.set_threshold(_COLLECT_AFTER)
-    _keep_freed_memory()
     sys.meta_path.insert(0, _UnusedLibraries())
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwinds, as Ctrl-C does
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under `nohup`
@@ -62,17 +60,6 @@ def _hang_up(number: int, frame: object) -> NoReturn:
     """A terminal that closes sends the signal twice, and the second must not cut the tidying short."""
     signal.signal(number, signal.SIG_IGN)
     raise KeyboardInterrupt
-
-
-def _keep_freed_memory() -> None:
-    """glibc hands each batch's arrays back to the system, and faulting them in again can double a fit."""
-    if sys.platform == "linux":
-        import ctypes
-
-        with suppress(AttributeError, OSError):  # not every C library has it
-            mallopt = ctypes.CDLL(None).mallopt
-            mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
-            mallopt(_M_TRIM_THRESHOLD, 64 * 2**20)
 
 
 def leave(status: int) -> NoReturn:
