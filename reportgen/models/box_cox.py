@@ -18,8 +18,9 @@ from reportgen.language.spelling import spell, typed_name
 from reportgen.models.families.generalised import weights_of
 from reportgen.models.fit import Rows
 from reportgen.models.spec import RESPONSE, ModelSpec
+from reportgen.stats.compact import ScatterSum
 from reportgen.stats.distributions import bisect, chi2_critical
-from reportgen.stats.scatter import Scatter, column_lengths, uncentred_factor
+from reportgen.stats.scatter import column_lengths, uncentred_factor
 from reportgen.stats.search import minimise
 
 WIDEST = 3  # powers are searched from −3 to 3
@@ -84,19 +85,20 @@ def _residual_factor(spec: ModelSpec, rows: Rows) -> tuple[float, Floats]:
     n, logs = rows.table.total(
         lambda b: (b.frequencies.sum(), b.frequencies @ np.log(b[RESPONSE])), merge_each
     )
-    scatter = design.in_blocks(rows.table, beside=len(_LADDER)).total(partial(_ladder, spec, logs / n))
+    blocks = design.in_blocks(rows.table, beside=len(_LADDER), compact=True)
+    scatter = blocks.total(partial(_ladder, spec, logs / n)).whole
     factor, width = scatter.r if design.intercept else uncentred_factor(scatter), len(design.columns)
     return float(n), factor[width:, width:]
 
 
-def _ladder(spec: ModelSpec, mean_log: float, batch: Batch) -> Scatter:
+def _ladder(spec: ModelSpec, mean_log: float, batch: Batch) -> ScatterSum:
     """(yᵏ − 1)/k, of y over its geometric mean, which makes the sums of squares comparable."""
     logs = np.log(batch[RESPONSE]) - mean_log
     if np.abs(logs).max() > _LARGEST_LOG:
         cause = "the response spans too many powers of ten for `boxcox`"
         raise Mistake(cause, spec.formula.response.span, "take its logarithm, and remove `boxcox`")
     responses = (np.expm1(power * logs) / power if power else logs for power in _LADDER)
-    return Scatter.of(spec.design.matrix(batch, *responses), weights_of(batch) * batch.frequencies)
+    return ScatterSum.of(spec.design.compact(batch, *responses), weights_of(batch) * batch.frequencies)
 
 
 def _mixtures(powers: Floats) -> Floats:

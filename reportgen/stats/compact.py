@@ -213,6 +213,13 @@ def scaled(x: Linear, by: Floats | None) -> Linear:
     return replace(x, scale=x.scale * by) if isinstance(x, Factored) else x * by[:, None]
 
 
+def plus(x: Linear, more: Floats, loadings: Floats) -> Linear:
+    """x + more @ loadings. It must not have been scaled."""
+    if not isinstance(x, Factored):
+        return x + np.dot(loadings.T, more.T).T
+    return replace(x, within=np.vstack([x.within.T, more.T]).T, loadings=np.vstack([x.loadings, loadings]))
+
+
 def row(x: Linear, at: int) -> Floats:
     return sums(x[np.array([at])], np.ones(1))
 
@@ -225,7 +232,11 @@ def sums(x: Linear, weights: Floats) -> Floats:
     """Σ w x. Weights that are rows × k give columns × k."""
     if not isinstance(x, Factored):
         return np.asarray(np.dot(x.T, weights))
-    return x.sums(weights) if weights.ndim == 1 else np.column_stack([x.sums(each) for each in weights.T])
+    return (
+        x.sums(weights)
+        if weights.ndim == 1
+        else np.array([*map(x.sums, weights.T)]).reshape(-1, x.shape[1]).T
+    )
 
 
 def products(x: Linear, weights: Floats | None = None) -> Floats:

@@ -103,7 +103,7 @@ def _deviance(model: Fit, member: ModelProblem) -> float:
         means = family.means(model, model.placed(batch).linear(), batch)
         return float(family.likelihood.deviances(batch[RESPONSE], means) @ batch.frequencies)
 
-    return model.spec.design.in_blocks(member.rows.table).total(of_batch)
+    return model.spec.design.in_blocks(member.rows.table, compact=True).total(of_batch)
 
 
 def _explained(model: Fit) -> tuple[float, float]:

@@ -8,14 +8,13 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.arrays import Floats, sums_of_products
+from reportgen.arrays import Floats
 from reportgen.batches.batch import Batch
 from reportgen.batches.table import Table, merge_each
 from reportgen.errors import Mistake
 from reportgen.frozen import frozen
 from reportgen.models.families.generalised import (
     Remedy,
-    coordinates_of,
     moved,
     residuals_of,
     starting_fit,
@@ -24,7 +23,7 @@ from reportgen.models.families.generalised import (
 from reportgen.models.families.least_squares import new_weights, normal_answers
 from reportgen.models.fit import Answers, Fit, Rows
 from reportgen.models.spec import ModelSpec
-from reportgen.stats.compact import Predictors
+from reportgen.stats.compact import Linear, Predictors, affine, beside, products, scaled
 from reportgen.stats.summaries.moments import Observations
 from reportgen.stats.summaries.order import type_7_ranks, values_at
 
@@ -44,17 +43,25 @@ class Huber(Remedy):
     sd: float = 1.0  # the residuals' median size / 0.6745
     bread: Floats = field(default_factory=lambda: np.zeros((0, 0)))  # (Σ ψ' qq')⁻¹, for robust errors
 
+    @property
+    def is_compact(self) -> bool:
+        return True
+
     def fit(self, spec: ModelSpec, rows: Rows) -> Fit:
         fit = starting_fit(spec, rows, "resistant")
-        table, n, same = spec.design.in_blocks(rows.table.stored()), fit.n, np.eye(fit.solution.width)
+        table, n, same = (
+            spec.design.in_blocks(rows.table.stored(), compact=True),
+            fit.n,
+            np.eye(fit.solution.width),
+        )
         median, drift = 0.0, math.inf
         for _ in range(_MOST_STEPS):
             median = _median_size(fit, table, median - drift, median + drift)
             family = Huber(median / MEDIAN_SIZE)
             if family.sd <= _ROUNDING * np.abs(fit.solution.coordinates).max() / math.sqrt(n):
                 break
-            products, squares = table.total(partial(family._reweighted, fit), merge_each)
-            shift = np.linalg.solve(products[:-1, :-1], products[:-1, -1])
+            sums, squares = table.total(partial(family._reweighted, fit), merge_each)
+            shift = np.linalg.solve(sums[:-1, :-1], sums[:-1, -1])
             step, unit = float(np.linalg.norm(shift)), fit.solution.scale
             fit = replace(fit, solution=moved(fit.solution, unit * shift, same, family.sd))
             drift = 2 * step * unit / math.sqrt(n)  # twice what the typical residual has moved
@@ -71,32 +78,33 @@ class Huber(Remedy):
         """Drawn in to the limit, as the fit sees them."""
         return np.asarray(residuals_of(fit, batch) * say_of(self.distances(fit, batch)))
 
-    def scores(self, fit: Fit, batch: Batch) -> Floats:
-        z, distances = self._weighted(fit, batch)
-        return np.asarray((z[:-1] * z[-1] * say_of(distances)).T @ self.bread)
+    def scores(self, fit: Fit, batch: Batch) -> Linear:
+        slopes, at_centre = fit.solution.gradient(0)
+        directions = affine(fit.placed(batch).centred, slopes @ self.bread, at_centre @ self.bread)
+        return scaled(directions, weights_of(batch) * self.mended_residuals(fit, batch) / fit.solution.scale)
 
     def answers(self, fit: Fit, x: Predictors, batch: Batch, alpha: float) -> Answers:
         """The interval for one case is for an ordinary one, not for an outlier."""
         critical = fit.critical(alpha)
         return normal_answers(fit, x, self.sd / np.sqrt(new_weights(fit.spec, batch)), critical, critical)
 
-    def _weighted(self, fit: Fit, batch: Batch) -> tuple[Floats, Floats]:
-        z = coordinates_of(fit, batch) * np.sqrt(weights_of(batch))
-        return z, z[-1] * (fit.solution.scale / self.sd)
-
     def _reweighted(self, fit: Fit, batch: Batch) -> tuple[Floats, float]:
-        z, distances = self._weighted(fit, batch)
-        counts = batch.frequencies
-        return sums_of_products(z * (counts * say_of(distances)), z), float(counts @ z[-1] ** 2)
+        """The sums of products of z, as in `generalised.py`, and the sum of its last column's squares."""
+        residuals, weights = (
+            residuals_of(fit, batch) / fit.solution.scale,
+            weights_of(batch) * batch.frequencies,
+        )
+        z = beside(fit.placed(batch).directions(), residuals[None, :])
+        return products(z, weights * say_of(self.distances(fit, batch))), float(weights @ residuals**2)
 
     def _with_errors(self, fit: Fit, table: Table) -> Fit:
         """√(Σψ² / df) κ / mean(ψ'), where κ = 1 + p var(ψ') / (n mean(ψ')²)."""
 
         def sums(batch: Batch) -> tuple[float, float, Floats]:
-            z, distances = self._weighted(fit, batch)
+            distances, directions = self.distances(fit, batch), fit.placed(batch).directions()
             inside = batch.frequencies * (np.abs(distances) <= TUNING)
             squares = batch.frequencies @ np.clip(distances, -TUNING, TUNING) ** 2
-            return float(squares), float(inside.sum()), sums_of_products(z[:-1] * inside, z[:-1])
+            return float(squares), float(inside.sum()), products(directions, inside * weights_of(batch))
 
         (squares, inside, slopes), n, p = table.total(sums, merge_each), fit.n, fit.solution.width
         share = inside / n

@@ -16,7 +16,7 @@ from reportgen.models.families.likelihood import (
 )
 from reportgen.models.fit import Answers, Fit, Rows, TestedEstimate
 from reportgen.models.spec import RESPONSE, ModelSpec
-from reportgen.stats.compact import Predictors
+from reportgen.stats.compact import Linear, Predictors, plus, scaled
 from reportgen.stats.likelihood.cases import Cases
 from reportgen.stats.likelihood.ordinal import Bounds, ProportionalOdds, level_probabilities
 
@@ -31,8 +31,12 @@ class Ordinal(LikelihoodFamily):
     def likelihood(self) -> ProportionalOdds:
         return ProportionalOdds(len(self.levels))
 
+    @property
+    def is_compact(self) -> bool:
+        return True
+
     def cases(self, spec: ModelSpec, batch: Batch) -> Cases:
-        return Cases(spec.design.matrix(batch), batch[RESPONSE], batch.frequencies)
+        return Cases(spec.design.compact(batch), batch[RESPONSE], batch.frequencies)
 
     def thresholds(self, fit: Fit, alpha: float) -> list[TestedEstimate]:
         """ζₖ, such that the log odds of the kth level or a lower one are ζₖ − x'β."""
@@ -40,13 +44,12 @@ class Ordinal(LikelihoodFamily):
         return fit.estimates(np.vstack([0 * unit[0], unit[fit.solution.width :]]) - unit[0], alpha)
 
     def residuals(self, fit: Fit, batch: Batch) -> Floats:
-        return _bounds(fit, fit.spec.design.matrix(batch), batch).residuals[:, None]
+        return _bounds(fit, batch).residuals[:, None]
 
-    def scores(self, fit: Fit, batch: Batch) -> Floats:
-        x, solution = fit.spec.design.matrix(batch), fit.solution
-        bounds = _bounds(fit, x, batch)
-        of_cuts = bounds.own_scores() @ solution.axes[solution.width :]
-        return np.asarray(solution.directions(x) * bounds.residuals[:, None] + of_cuts)
+    def scores(self, fit: Fit, batch: Batch) -> Linear:
+        scale, of_cuts = _bounds(fit, batch).scaled_scores()
+        own_axes = fit.solution.axes[fit.solution.width :]
+        return scaled(plus(fit.placed(batch).directions(), of_cuts, own_axes), scale)
 
     def answers(self, fit: Fit, x: Predictors, batch: Batch, alpha: float) -> Answers:
         """`group` is the likeliest level."""
@@ -76,5 +79,5 @@ def _own(fit: Fit) -> Floats:
     return fit.solution.coefficients[fit.solution.width :]
 
 
-def _bounds(fit: Fit, x: Floats, batch: Batch) -> Bounds:
-    return Bounds.of(fit.solution.linear(x), _own(fit), batch[RESPONSE])
+def _bounds(fit: Fit, batch: Batch) -> Bounds:
+    return Bounds.of(fit.placed(batch).linear(), _own(fit), batch[RESPONSE])

@@ -11,6 +11,7 @@ from scipy import special
 
 from reportgen.arrays import Floats
 from reportgen.frozen import frozen
+from reportgen.stats.compact import sums
 from reportgen.stats.likelihood.cases import Cases, Data
 from reportgen.stats.likelihood.leverage import Leverage
 from reportgen.stats.likelihood.newton import (
@@ -174,10 +175,10 @@ def _penalised_score(data: Data, fit: Iterate) -> Floats:
     covariance = fit.covariance
 
     def of_block(cases: Cases) -> Floats:
-        z = fit.basis.of(cases.x)
-        return (Leverage.of(fit.gamma, covariance, z.T).firth_residuals * cases.counts) @ z.T
+        z = fit.basis.rows(cases.x)
+        return sums(z, (Leverage.of(fit.gamma, covariance, z).firth_residuals * cases.counts).T).T
 
-    return fit.at.score + data.total(of_block).ravel()
+    return fit.at.score + data.total_compact(of_block).ravel()
 
 
 def _quasi_newton_step(information: Floats, score: Floats, secants: list[_Secant]) -> Floats:

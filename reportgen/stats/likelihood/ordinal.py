@@ -8,10 +8,12 @@ from __future__ import annotations
 import numpy as np
 from scipy import special
 
-from reportgen.arrays import Floats, Integers, sums_of_products
+from reportgen.arrays import Floats, Integers
 from reportgen.frozen import frozen
 from reportgen.stats.compact import Linear, expanded, products, sums
-from reportgen.stats.likelihood.cases import Cases, Derivatives, Likelihood, by_coordinate
+from reportgen.stats.likelihood.cases import Cases, Derivatives, Likelihood
+
+_LEAST_SCALE = 1e-50
 
 
 @frozen
@@ -42,11 +44,15 @@ class Bounds:
         gap = self.gaps[self.level]
         return -self.not_lower - gap, self.upper + gap
 
-    def own_scores(self) -> Floats:
-        """Cases × own parameters."""
-        scores, cases = np.zeros((len(self.level), len(self.gaps) + 1)), np.arange(len(self.level))
-        scores[cases, self.level], scores[cases, self.level + 1] = self.cut_scores
-        return scores[:, 2:-1]
+    def at_own_cuts(self, of_lower: Floats, of_upper: Floats) -> Floats:
+        """Cases × own parameters: each case's two values at the cuts on either side of it, and else 0."""
+        cuts = np.arange(2, len(self.gaps))[:, None]
+        return np.asarray((self.level == cuts) * of_lower + (self.level == cuts - 1) * of_upper).T
+
+    def scaled_scores(self) -> tuple[Floats, Floats]:
+        """∂ℓ/∂η, kept from 0, and the own scores over it: a Factored row has only one scale."""
+        scale = np.where(np.abs(self.residuals) < _LEAST_SCALE, _LEAST_SCALE, self.residuals)
+        return scale, self.at_own_cuts(*(scores / scale for scores in self.cut_scores))
 
 
 @frozen
@@ -79,7 +85,7 @@ class ProportionalOdds(Likelihood):
         of_cuts = (
             np.diag(by_cut(below, above)) + widths.T * (sizes * bounds.gaps * (1 + bounds.gaps)) @ widths
         )
-        shared = -np.array([by_cut(column * below, column * above) for column in by_coordinate(z)])
+        shared = -sums(z, bounds.at_own_cuts(below, above))
         lower_scores, upper_scores = bounds.cut_scores
         return Derivatives(
             float(height),
@@ -104,19 +110,19 @@ def level_probabilities(eta: Floats, own: Floats) -> Floats:
     return np.asarray(lower * not_upper * -np.expm1(cuts[:-1] - cuts[1:]))
 
 
-def with_free_slopes(eta: Floats, own: Floats, z: Floats, cases: Cases) -> Derivatives:
+def with_free_slopes(eta: Floats, own: Floats, z: Linear, cases: Cases) -> Derivatives:
     """The score and expected information if each cut had coefficients of its own, cut by cut."""
     above = special.expit(eta - _cuts(own)[1:-1, None])
     density, chances = above * (1 - above), np.maximum(level_probabilities(eta, own), 1e-300)
     surprise = (cases.y == np.arange(len(chances))[:, None]) / chances
-    score = sums_of_products(density * np.diff(surprise, axis=0) * cases.counts, z)
+    score = sums(z, (density * np.diff(surprise, axis=0) * cases.counts).T).T
     cuts, size = score.shape
     information = np.zeros((cuts, size, cuts, size))
     for k in range(cuts):
         weights = cases.counts * density[k]
-        information[k, :, k] = products(z.T, weights * density[k] * (1 / chances[k] + 1 / chances[k + 1]))
+        information[k, :, k] = products(z, weights * density[k] * (1 / chances[k] + 1 / chances[k + 1]))
         if k:
-            shared = products(z.T, weights * density[k - 1] / chances[k])
+            shared = products(z, weights * density[k - 1] / chances[k])
             information[k, :, k - 1] = information[k - 1, :, k] = -shared
     return Derivatives(0.0, score.ravel(), information.reshape(score.size, score.size))
 

@@ -21,8 +21,8 @@ from reportgen.models.families.ordinal import Ordinal
 from reportgen.models.opinions import Signs
 from reportgen.models.predict import predict
 from reportgen.stats.classification.checks import check_events
-from reportgen.stats.compact import Linear
-from reportgen.stats.likelihood.cases import Cases, Derivatives, by_coordinate
+from reportgen.stats.compact import Linear, beside, quadratic
+from reportgen.stats.likelihood.cases import Cases, Derivatives
 from reportgen.stats.likelihood.checks import Misfit, check_proportional_odds
 from reportgen.stats.likelihood.ordinal import Bounds, with_free_slopes
 
@@ -73,13 +73,12 @@ class _Cuts(Additive):
 class _Examiner(Examiner[Ordinal, _Cuts]):
     def examine(self, batch: Batch, cases: Cases, z: Linear) -> tuple[_Cuts, Floats, Floats]:
         """A case's distance is that of one Newton step without it."""
-        last, z = self.last, by_coordinate(z)
-        eta = np.dot(last.gamma[0], z)
+        last, eta = self.last, z @ self.last.gamma[0]
         bounds = Bounds.of(eta, last.own, cases.y)
         weight = bounds.lower * bounds.not_lower + bounds.upper * (1 - bounds.upper)
-        scores = np.vstack([z * bounds.residuals, bounds.own_scores().T])
-        pull = np.einsum("in,in->n", last.covariance @ scores, scores) / len(scores)
-        is_tested = self._may_differ and len(z) * (len(last.own) + 1) <= MOST_COLUMNS
+        scale, of_cuts = bounds.scaled_scores()
+        pull = quadratic(beside(z, of_cuts.T), last.covariance) * scale**2 / len(last.covariance)
+        is_tested = self._may_differ and z.shape[1] * (len(last.own) + 1) <= MOST_COLUMNS
         return _Cuts(with_free_slopes(eta, last.own, z, cases) if is_tested else None), weight, pull
 
     def checks(self, examined: Examined[_Cuts]) -> Checks:

@@ -51,7 +51,7 @@ def mended_rows(problem: Problem, fit: Fit) -> Rows:
         return {OBSERVED: y, RESPONSE: y - residuals_of(fit, batch) + family.mended_residuals(fit, batch)}
 
     rows = family.in_context(fit, rows)
-    return replace(rows, table=fit.spec.design.in_blocks(rows.table)).with_columns(mended)
+    return replace(rows, table=fit.spec.design.in_blocks(rows.table, compact=True)).with_columns(mended)
 
 
 def resistance(problem: Problem, fit: Fit) -> Resistance | None:
@@ -65,7 +65,9 @@ def resistance(problem: Problem, fit: Fit) -> Resistance | None:
         farthest = TopRows.of(problem.listed_rows, sizes, batch.rows, y, y - residuals_of(fit, batch), say)
         return float(batch.frequencies @ (say < 1)), float(batch.frequencies @ (say < SET_ASIDE)), farthest
 
-    lessened, set_aside, top = fit.spec.design.in_blocks(problem.rows.table).total(summarise, merge_each)
+    lessened, set_aside, top = fit.spec.design.in_blocks(problem.rows.table, compact=True).total(
+        summarise, merge_each
+    )
     listed = map(
         Downweighted, top.rows.tolist(), problem.selection.dataset.ids(top.rows), *top.values.T.tolist()
     )
