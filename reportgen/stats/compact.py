@@ -113,7 +113,7 @@ class Factored:
     def shape(self) -> tuple[int, int]:
         return len(self), self.table.shape[1]
 
-    def __getitem__(self, rows: Integers) -> Factored:
+    def __getitem__(self, rows: slice | Integers) -> Factored:
         scale = np.broadcast_to(self.scale, len(self))[rows]
         return replace(self, within=self.within[rows], codes=self.codes[rows], scale=scale)
 

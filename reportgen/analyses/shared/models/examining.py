@@ -19,7 +19,7 @@ from reportgen.models.families.likelihood import LikelihoodFamily
 from reportgen.models.fit import Fit
 from reportgen.models.spec import ORDER
 from reportgen.stats.check import CheckResult
-from reportgen.stats.compact import Linear, columns
+from reportgen.stats.compact import Factored, Linear, columns
 from reportgen.stats.likelihood import checks
 from reportgen.stats.likelihood.cases import Cases, Derivatives, block_rows
 from reportgen.stats.likelihood.newton import Iterate
@@ -28,7 +28,6 @@ from reportgen.stats.sample import TopRows
 
 CHECKS = 4  # they share alpha between them
 PLOTTED_ROWS = 500
-_BLOCKS_AT_ONCE = 2  # of a fit's; its many small steps would keep the threads waiting for each other
 
 Own = TypeVar("Own")
 F = TypeVar("F", bound=LikelihoodFamily)
@@ -61,15 +60,13 @@ class Examiner(ABC, Generic[F, Own]):
         """The verb's own sums; and for each row, its information about η and its Cook's distance."""
 
     def run(self, table: Table) -> Examined[Own]:
-        design = self.question.design
-        rows = _BLOCKS_AT_ONCE * block_rows(len(design.columns), len(self.last.gamma))
+        design, is_compact = self.question.design, self.family.is_compact
+        # Besides its predictors, a row has values for its equations and cuts, and any squares held whole.
+        beside = len(self.last.gamma) ** 2 + 4 * len(self.last.own)
+        beside += len(self._measured) if design.absorbed else 0
 
         def of_batch(batch: Batch) -> Examined[Own]:
-            if design.absorbed and self.family.is_compact:
-                blocks = design.blocks(batch, beside=len(self._measured), compact=True)
-            else:
-                blocks = list(map(batch.take, slices(len(batch), rows)))
-            return reduce(operator.add, map(self._of_block, blocks))
+            return reduce(operator.add, map(self._of_block, design.blocks(batch, beside, is_compact)))
 
         return (table.sorted(ORDER) if self.question.options.order_by else table).total(of_batch)
 
@@ -100,7 +97,7 @@ class Examiner(ABC, Generic[F, Own]):
         z = self.last.basis.rows(cases.x)
         own, information, distance = self.examine(batch, cases, z)
         if len(design.categories) < len(design.variables):
-            extended = checks.with_squares(family.likelihood, self.last, cases, z, self._measured)
+            extended = self._with_squares(cases, z)
         rounded = distance.astype(np.float32).astype(np.float64)  # rounding error must not break a tie
         return Examined(
             own,
@@ -110,6 +107,13 @@ class Examiner(ABC, Generic[F, Own]):
             TopRows.greatest(self.model.region.remoteness(cases.x), batch.rows),
             checks.Lags.of(family.residuals(self.model, batch)) if self.question.options.ordered else None,
         )
+
+    def _with_squares(self, cases: Cases, z: Linear) -> Derivatives:
+        """This is the widest work, so it goes in pieces that stay in the processor's cache."""
+        last, likelihood, measured = self.last, self.family.likelihood, self._measured
+        rows = len(z) if isinstance(z, Factored) else block_rows(z.shape[1], len(last.gamma))
+        pieces = ((cases.take(piece), z[piece]) for piece in slices(len(z), rows))
+        return reduce(operator.add, (checks.with_squares(likelihood, last, *p, measured) for p in pieces))
 
     def first_predictor(self, cases: Cases) -> Floats:
         """For a plot: rows × 1, or × 0 if there is none."""
