@@ -216,7 +216,7 @@ def scaled(x: Linear, by: Floats | None) -> Linear:
 def plus(x: Linear, more: Floats, loadings: Floats) -> Linear:
     """x + more @ loadings. It must not have been scaled."""
     if not isinstance(x, Factored):
-        return x + np.dot(loadings.T, more.T).T
+        return np.asarray(x + np.dot(loadings.T, more.T).T)
     return replace(x, within=np.vstack([x.within.T, more.T]).T, loadings=np.vstack([x.loadings, loadings]))
 
 
