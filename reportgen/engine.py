@@ -1,6 +1,7 @@
 """Runs a Plan:  Plan ─ data → Table ─ analyses → Results ─ compose → Document."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from threading import Lock
@@ -87,6 +88,16 @@ def _refuse_as_a_whole(plan: Plan, problems: dict[str, Any]) -> None:
         refuse_near_totals(summarised)
 
 
+@contextmanager
+def computing(language: str) -> Iterator[None]:
+    """For fits and files of predictions, wherever their passes run.
+
+    The last bits of a QR depend on the number of BLAS threads; batches run side by side instead.
+    """
+    with _fitting, everywhere(partial(speaking, language)), everywhere(partial(threadpool_limits, 1, "blas")):
+        yield
+
+
 @panics_as_errors()
 def run(plan: Plan, sources: Sources, stem: str, strict: bool = True) -> Analysed:
     """Unless `strict`, a key that the results lack, such as a level, counts as not computed."""
@@ -94,8 +105,7 @@ def run(plan: Plan, sources: Sources, stem: str, strict: bool = True) -> Analyse
         problems = prepare(plan, sources, stem, strict)
         waiting = {s.name: lack for s in plan.analyses if (lack := sources.shortfall(s))}
         plan = _with_only(plan, problems)
-        # The last bits of a QR depend on the number of BLAS threads; batches run side by side instead.
-        with _fitting, everywhere(partial(threadpool_limits, 1, "blas")):
+        with computing(plan.language):
             results = _fit(plan, problems)
         exports = () if plan.private else tuple(_exports(plan, problems, results))
         data = publish(sources.accounts, plan.private)

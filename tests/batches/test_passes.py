@@ -16,6 +16,7 @@ from reportgen.batches.batch import Batch
 from reportgen.batches.passes import everywhere, prefetched, running_on
 from reportgen.batches.table import Table
 from reportgen.builds.job import Job
+from reportgen.builds.output.exports import describe_export
 from reportgen.data.sources import Sources
 from reportgen.document.translation import enumeration, speaking
 from reportgen.errors import Mistake
@@ -85,6 +86,14 @@ def test_steps_and_the_ledger_are_the_same_on_processes(tmp_path, processes, mon
     assert exclude["rows"] == np.sum(x > 2)
     assert keep["rows"] == np.sum((x <= 2) & (z >= 1.5) & ~lacks_z)
     assert unknown["rows"] == np.sum((x <= 2) & lacks_z)
+
+
+def test_predictions_from_another_process_are_in_the_reports_language(tmp_path, processes, small_batches):
+    data, new = {"x": range(20), "y": np.arange(20.0) ** 2}, {"x": [1, None] * 10, "other": range(20)}
+    (export,) = analyse(tmp_path, "regress y ~ x predict new.csv", data, new=new).exports
+    on_threads = describe_export(export, "zh")
+    with running_on(processes, 2):
+        assert describe_export(export, "zh") == on_threads != describe_export(export, "en")
 
 
 def test_a_mistake_comes_back_from_another_process(tmp_path, processes, small_batches):

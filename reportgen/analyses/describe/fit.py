@@ -173,7 +173,7 @@ def describe_text(subject: Subject, problem: Problem) -> ColumnDescription:
     selection, n = subject.selection, subject.selection.usage.n
     tallies = selection.table.derive(lambda batch: {VALUE: batch[VALUE]}).tallied(VALUE)
     distinct, commonest = tallies.total(_summarise, merge_each)
-    shown = (commonest.priority > 1) & (not problem.study.private)
+    shown = slice(0 if problem.study.private else COMMONEST)
     labels = labels_at(selection.dataset, subject.name, commonest.rows[shown].tolist())
     counts = commonest.priority[shown].tolist()
     return ColumnDescription(
@@ -187,4 +187,5 @@ def describe_text(subject: Subject, problem: Problem) -> ColumnDescription:
 
 
 def _summarise(tallies: Batch) -> tuple[int, TopRows]:
-    return len(tallies), TopRows.of(COMMONEST, tallies.frequencies, tallies.rows, tallies.frequencies)
+    repeated = tallies.take(tallies.frequencies > 1)
+    return len(tallies), TopRows.of(COMMONEST, repeated.frequencies, repeated.rows, repeated.frequencies)

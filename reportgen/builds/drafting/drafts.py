@@ -55,7 +55,7 @@ class Draft:
 
     def fetched_exports(self) -> tuple[Export, ...]:
         """With their rows in memory, so that they no longer need the sources."""
-        with speaking(self.plan.language):
+        with engine.computing(self.plan.language):
             return tuple(replace(each, frames=partial(iter, list(each.frames()))) for each in self.exports)
 
     def sealed(self, provenance: Provenance) -> Document:

@@ -9,7 +9,7 @@ import polars as pl
 from reportgen.analyses.verb import Export
 from reportgen.batches.passes import map_in_order
 from reportgen.data.read.paths import Input
-from reportgen.document.translation import speaking
+from reportgen.engine import computing
 
 # Where a spreadsheet could start a cell and find a formula: many locales split at semicolons.
 _SIGNS = "-=+@＝＋－＠"
@@ -21,7 +21,7 @@ _ROWS_AT_ONCE = 16_384  # as text, rows take several times the memory
 def describe_export(export: Export, language: str) -> Input:
     """The size and hash that the file would have."""
     digest, size = hashlib.sha256(), 0
-    with speaking(language):
+    with computing(language):
         for piece in pieces_of(export):
             digest.update(piece)
             size += len(piece)
@@ -29,7 +29,7 @@ def describe_export(export: Export, language: str) -> Input:
 
 
 def pieces_of(export: Export) -> Iterator[bytes]:
-    """In the language in force. Threads spell out the next few while one is being written."""
+    """To be read while `computing`. Threads spell out the next few while one is being written."""
     for number, frame in enumerate(export.frames()):
         if number == 0:  # without a byte-order mark, Excel misreads UTF-8
             yield "\ufeff".encode() + _lines(pl.DataFrame([frame.columns], orient="row"))

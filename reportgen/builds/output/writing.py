@@ -23,6 +23,7 @@ from reportgen.data.sources import Sources
 from reportgen.document.overview import LimitLine, ReportLine
 from reportgen.document.report import Limit
 from reportgen.document.translation import _, sentences, speaking
+from reportgen.engine import computing
 from reportgen.errors import ClusterError, Mistake, panics_as_errors
 from reportgen.frozen import frozen
 from reportgen.language.plan import Plan
@@ -166,7 +167,7 @@ def stage_exports(report: Draft, destination: Destination) -> dict[str, Staged]:
         name = str(PurePosixPath(report.name).parent / export.file_name)
         if name in staged or not is_file_name(export.file_name):
             raise Mistake(f"{export.file_name} cannot be written", hint="rename the analysis with `as`")
-        with speaking(report.plan.language):
+        with computing(report.plan.language):
             staged[name] = destination.stage(pieces_of(export))
     return staged
 
