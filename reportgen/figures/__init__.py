@@ -1,4 +1,4 @@
-"""Picture ─ layout.py → Drawing ─ svg.py or export.py → a file. matplotlib is not imported until then."""
+"""Picture ─ layout.py → Drawing ─ svg.py or export.py → a file. Only drawing imports matplotlib."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -12,13 +12,15 @@ def draw(pictures: Sequence[Picture], image_format: ImageFormat) -> list[bytes]:
     if not pictures:
         return []
     from reportgen.figures.layout import lay_out
+    from reportgen.figures.settings import own_settings
     from reportgen.figures.svg import as_svg
 
-    if image_format == "svg":
-        return [as_svg(lay_out(picture)) for picture in pictures]
-    from reportgen.figures.export import export  # matplotlib's figures take twice as long again to import
+    with own_settings():
+        if image_format == "svg":
+            return [as_svg(lay_out(picture)) for picture in pictures]
+        from reportgen.figures.export import export  # matplotlib's figures take twice as long again to import
 
-    return [export(lay_out(picture), image_format) for picture in pictures]
+        return [export(lay_out(picture), image_format) for picture in pictures]
 
 
 def draw_together(rows: Sequence[Sequence[Picture]], image_format: Literal["svg", "png"]) -> bytes:

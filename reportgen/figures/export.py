@@ -1,10 +1,8 @@
 """Drawing → a file that needs no font of the reader's: a PNG, or an SVG whose letters are outlines."""
 
 from io import BytesIO
-from threading import Lock
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -17,37 +15,24 @@ from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 from PIL import Image
 
 from reportgen.figures.drawing import Drawing, Item, Label, Markers, Shape
-from reportgen.figures.fonts import OWN_SCALE, families_for
+from reportgen.figures.fonts import families_for
 from reportgen.figures.pictures import PNG_DPI, ImageFormat
-from reportgen.figures.style import INK, PAPER, TEXT_SIZE
+from reportgen.figures.style import PAPER
 
-SETTINGS: dict[Any, Any] = {
-    **{key: value for key, value in dict.items(matplotlib.rcParamsDefault) if key != "backend"},
-    "font.size": TEXT_SIZE * OWN_SCALE,
-    "lines.scale_dashes": False,
-    "path.simplify": False,
-    "path.snap": False,
-    "svg.hashsalt": "reportgen",
-    "text.color": INK,
-    "text.parse_math": False,
-}
 _POINTS_PER_INCH = 72
 _COMPRESSION = 3  # the usual 6 takes 40% longer, for a file that is 7% smaller
-_drawing = Lock()  # matplotlib's settings belong to the whole process
 
 
 def export(drawing: Drawing, image_format: ImageFormat) -> bytes:
-    """The caller's matplotlib settings neither matter nor change."""
-    file = BytesIO()
-    with _drawing, matplotlib.rc_context(SETTINGS):
-        figure = as_figure(drawing)
-        if image_format == "png":
-            figure.set_dpi(PNG_DPI)
-            pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
-            opaque = Image.frombytes("RGBA", size, pixels).convert("RGB")
-            opaque.save(file, "png", dpi=(PNG_DPI, PNG_DPI), compress_level=_COMPRESSION)
-        else:
-            figure.savefig(file, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    """To be called within `own_settings`."""
+    figure, file = as_figure(drawing), BytesIO()
+    if image_format == "png":
+        figure.set_dpi(PNG_DPI)
+        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+        opaque = Image.frombytes("RGBA", size, pixels).convert("RGB")
+        opaque.save(file, "png", dpi=(PNG_DPI, PNG_DPI), compress_level=_COMPRESSION)
+    else:
+        figure.savefig(file, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return file.getvalue()
 
 
@@ -71,7 +56,7 @@ def _artist(item: Item) -> Artist:
     if isinstance(item, Markers):
         style: dict[str, Any] = {"ms": item.size, "mfc": fill, "mec": edge, "mew": paint.width}
         return Line2D(item.centres[:, 0], item.centres[:, 1], linestyle="", marker=item.marker, **style)
-    pieces = (Path(np.vstack([o, o[0]]), closed=True) if paint.fill else Path(o) for o in item.outlines)
+    pieces = map(_closed if paint.fill else Path, item.outlines)
     dashes = (0, paint.dashes) if paint.dashes else "solid"
     return PathPatch(
         Path.make_compound_path(*pieces),
@@ -81,6 +66,10 @@ def _artist(item: Item) -> Artist:
         linestyle=dashes,
         joinstyle="round",
     )
+
+
+def _closed(outline: np.ndarray) -> Path:
+    return Path(np.vstack([outline, outline[0]]), closed=True)
 
 
 def _text(label: Label) -> Text:

@@ -27,7 +27,10 @@ LARGEST_POINT = 9.0  # that stands for many rows
 MOST_COATS = 6  # a path is no darker where it overlaps itself, so a crowd is drawn as several
 # Up to this many points in a chart: their size and opacity.
 _POINT_STYLES = ((60, 4.4, 0.85), (180, 3.6, 0.8), (600, 3.0, 0.65), (np.inf, 2.3, 0.45))
+_FEW_PLACES, _COUNTED_SIZE, _ = _POINT_STYLES[1]  # however many rows coincide at that few places
 _FAR = 10_000  # points: where an endless interval ends
+_OVERSHOOT = 10  # points that a line runs on beyond the plot, so that its cut end does not show
+_MARKER_SCALES = {"o": 1, "s": 0.88, "D": 0.85, "*": 1.5}  # so that all look as large; the rest take 1.1
 
 
 def values_drawn(chart: Chart) -> tuple[np.ndarray, np.ndarray]:
@@ -69,11 +72,10 @@ def draw_layer(plot: Plot, chart: Chart, layer: Layer) -> Sequence[Shape | Marke
         case Line():
             look = look_of(layer.series)
             dashes, width = ((3.5, 2.5), 0.9) if layer.dashed else (look.dashes, 1.3)
-            return [_line(plot, plot.place(layer.x, layer.y), Paint(None, (look.colour, 1), width, dashes))]
+            paint = Paint(edge=(look.colour, 1), width=width, dashes=dashes)
+            return [_line(plot, plot.place(layer.x, layer.y), paint)]
         case Rule():
-            x = (plot.x.start, plot.x.end) if layer.x is None else (layer.x,) * 2
-            y = (layer.y or 0,) * 2 if layer.x is None else (plot.y.start, plot.y.end)
-            return [_line(plot, plot.place(x, y), Paint(None, (MUTED, 1), 0.8, (4, 3)))]
+            return [_rule(plot, layer)]
         case Band():
             return [_band(plot, layer)]
         case Intervals():
@@ -97,11 +99,17 @@ def _shape(plot: Plot, outlines: Sequence[np.ndarray], paint: Paint) -> Shape:
 
 def _line(plot: Plot, places: np.ndarray, paint: Paint) -> Shape:
     """In pieces, between the places where it is not finite or runs far outside the plot."""
-    path = Path(places)
-    path.should_simplify = False
-    width, height = plot.corners[1] + 10
-    pieces = path.to_polygons(width=width, height=height, closed_only=False)
+    width, height = plot.corners[1] + _OVERSHOOT
+    pieces = Path(places).to_polygons(width=width, height=height, closed_only=False)
     return _shape(plot, [np.asarray(piece) for piece in pieces], paint)
+
+
+def _rule(plot: Plot, rule: Rule) -> Shape:
+    if rule.x is None:
+        ends = plot.place([plot.x.start, plot.x.end], [rule.y or 0] * 2)
+    else:
+        ends = plot.place([rule.x] * 2, [plot.y.start, plot.y.end])
+    return _line(plot, ends, Paint(edge=(MUTED, 1), width=0.8, dashes=(4, 3)))
 
 
 def _in_view(chart: Chart, layer: Points | Marks) -> np.ndarray:
@@ -118,27 +126,37 @@ def _in_view(chart: Chart, layer: Points | Marks) -> np.ndarray:
 def _markers(
     plot: Plot, places: np.ndarray, marker: str, size: float, fill: Colour | None, edge: Colour | None
 ) -> Markers:
-    size *= {"o": 1, "s": 0.88, "D": 0.85, "*": 1.5}.get(marker, 1.1)  # so that all look as large
+    size *= _MARKER_SCALES.get(marker, 1.1)
     return Markers(places[plot.holds(places)], marker, size, Paint(fill, edge, 0.7 if edge else 0))
 
 
 def _points(plot: Plot, chart: Chart, points: Points) -> list[Markers]:
-    at, look, drawn = _in_view(chart, points), look_of(points.series), []
-    crowd = sum(len(layer.x) for layer in chart.layers if isinstance(layer, Points))
-    size, opacity = next(style for most, *style in _POINT_STYLES if crowd <= most)
+    """First the larger points that stand for several rows, then the plain ones, then any rings."""
+    at, look = _in_view(chart, points), look_of(points.series)
+    size, opacity = _point_style(sum(len(layer.x) for layer in chart.layers if isinstance(layer, Points)))
     colour = look.colour, 1 if points.flagged else opacity
-    paint = (None, colour) if look.hollow else (colour, None)
+    fill, edge = (None, colour) if look.hollow else (colour, None)
+
+    def dots(values: np.ndarray, size: float) -> Markers:
+        return _markers(plot, plot.place(*values), look.marker, size, fill, edge)
+
+    drawn = []
     if points.counted:
         at, repeats = np.unique(at, axis=1, return_counts=True)
         if repeats.max(initial=1) > 1:
-            size = _POINT_STYLES[1][1] if len(repeats) <= _POINT_STYLES[1][0] else size
-            sizes = np.round(size * np.minimum(repeats ** (1 / 3), LARGEST_POINT / size), 1)
-            for larger in sorted(set(sizes[repeats > 1].tolist())):
-                drawn.append(_markers(plot, plot.place(*at[:, sizes == larger]), look.marker, larger, *paint))
+            size = _COUNTED_SIZE if len(repeats) <= _FEW_PLACES else size
+            sizes = np.minimum(size * repeats ** (1 / 3), LARGEST_POINT).round(1)
+            drawn += [dots(at[:, sizes == each], each) for each in sorted(set(sizes[repeats > 1].tolist()))]
             at = at if points.flagged else at[:, repeats == 1]
-    places, coats = plot.place(*at), min(1 + at.shape[1] // 100, MOST_COATS)
-    drawn += [_markers(plot, places[coat::coats], look.marker, size, *paint) for coat in range(coats)]
-    return [*drawn, _markers(plot, places, "o", size + 3.6, None, (INK, 1))] if points.flagged else drawn
+    coats = min(1 + at.shape[1] // 100, MOST_COATS)
+    drawn += [dots(at[:, coat::coats], size) for coat in range(coats)]
+    if points.flagged:
+        drawn.append(_markers(plot, plot.place(*at), "o", size + 3.6, None, (INK, 1)))
+    return drawn
+
+
+def _point_style(crowd: int) -> tuple[float, float]:
+    return next((size, opacity) for most, size, opacity in _POINT_STYLES if crowd <= most)
 
 
 def _marks(plot: Plot, chart: Chart, marks: Marks) -> list[Markers]:

@@ -14,6 +14,7 @@ from reportgen.frozen import frozen
 
 PADDING = 0.05  # of the range, at each end
 _LARGEST_ON_LOG = 1e100  # beyond it, the padding or the ticks could overflow
+_SECONDS_A_DAY = 86_400
 _DAYS = (-719_162, 2_932_896)  # the years 1 to 9999, which are all that Python has
 
 
@@ -120,10 +121,10 @@ def _log_ticks(low: float, high: float, about: int) -> tuple[list[float], list[s
 
 def _date_ticks(low: float, high: float, about: int) -> tuple[list[float], list[str]]:
     """ISO dates, which read the same in every language."""
-    from matplotlib.dates import AutoDateLocator
+    from matplotlib.dates import AutoDateLocator, date2num
 
     def instants(days: ArrayLike) -> np.ndarray:
-        return np.round(np.multiply(days, 86_400)).astype("datetime64[s]")
+        return np.round(np.multiply(days, _SECONDS_A_DAY)).astype("datetime64[s]")
 
     first, last = (instant.replace(tzinfo=UTC) for instant in instants(np.clip([low, high], *_DAYS)).tolist())
     if last.year - first.year > 5:
@@ -131,7 +132,9 @@ def _date_ticks(low: float, high: float, about: int) -> tuple[list[float], list[
         starts = (np.array(years, dtype=int) - 1970).astype("datetime64[Y]").astype("datetime64[D]")
         return starts.astype(float).tolist(), [f"{year:.0f}" for year in years]
     locator = AutoDateLocator(UTC, minticks=2, maxticks=max(about + 1, 5))  # type: ignore[no-untyped-call]
-    values = [float(value) for value in locator.tick_values(first, last)]  # type: ignore[no-untyped-call]
+    # matplotlib counts days from an epoch that a caller may have moved, for good.
+    days = locator.tick_values(first, last) - date2num(instants(0))  # type: ignore[no-untyped-call]
+    values = (instants(days).astype(float) / _SECONDS_A_DAY).tolist()
     labels = [str(instant).replace("T", " ") for instant in instants(values)]
     for ending in (":00", " 00:00", "-01", "-01"):
         if not all(label.endswith(ending) for label in labels):

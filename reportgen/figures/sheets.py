@@ -50,7 +50,7 @@ def _svg_sheet(rows: Sequence[Sequence[bytes]]) -> bytes:
 
 def _with_own_ids(markup: str, place: int) -> str:
     """Panels give their clipping paths the same id."""
-    return re.sub(r'(<[^<>]*?(?: id="|"url\(#|href="#))', rf"\1panel{place}-", markup)
+    return re.sub(r'(<[^<>]*?(?: id="|"url\(#))', rf"\1panel{place}-", markup)
 
 
 def _png_sheet(rows: Sequence[Sequence[bytes]]) -> bytes:

@@ -11,7 +11,9 @@ from reportgen.figures.drawing import Colour, Drawing, Item, Label, Markers, Pai
 from reportgen.figures.fonts import READERS_FONTS
 from reportgen.figures.style import INK, PAPER, TEXT_SIZE
 
-_ANCHORS = {"left": ("start", 0), "center": ("middle", 0.5), "right": ("end", 1)}  # and the share before it
+# SVG's name for each alignment, and the share of the text that lies before its point.
+_ANCHORS = {"left": ("start", 0), "center": ("middle", 0.5), "right": ("end", 1)}
+_SHORT_TEXT = 5  # characters
 
 
 def as_svg(drawing: Drawing) -> bytes:
@@ -44,10 +46,12 @@ def _element(item: Item, height: int) -> str:
         case Shape():
             ending = "z" if item.paint.fill else ""
             steps = "".join(f"M{'L'.join(_places(outline, height))}{ending}" for outline in item.outlines)
-            return _path(steps, _painted(item.paint) + ' clip-path="url(#plot)"' * item.is_clipped)
+            clipping = ' clip-path="url(#plot)"' if item.is_clipped else ""
+            return _path(steps, _painted(item.paint) + clipping)
         case Markers(marker="o", paint=Paint(edge=None)):  # a dot is a very short stroke with round ends
             steps = "".join(f"M{place}h0.1" for place in _places(item.centres, height))
-            return _path(steps, _painted(Paint(None, item.paint.fill, item.size)) + ' stroke-linecap="round"')
+            stroke = Paint(edge=item.paint.fill, width=item.size)
+            return _path(steps, _painted(stroke) + ' stroke-linecap="round"')
         case Markers():
             outline = _around_centre(item.marker, item.size)
             steps = "".join(f"M{place}{outline}" for place in _places(item.centres, height))
@@ -62,11 +66,12 @@ def _places(points: np.ndarray, height: int) -> list[str]:
 @cache
 def _around_centre(marker: str, size: float) -> str:
     """A marker's outline as steps from its centre, which are the same wherever it stands."""
-    style = MarkerStyle(marker, fillstyle="full")
+    style = MarkerStyle(marker)
     (corners,) = style.get_path().to_polygons(style.scaled(size, -size).get_transform(), closed_only=False)
     steps = np.diff(np.asarray(corners, dtype=float).round(2), axis=0, prepend=0)
     first, *others = (f"{x:zg} {y:zg}" for x, y in steps.round(2).tolist())
-    return f"m{first}l{'l'.join(others)}" + "z" * style.is_filled()
+    ending = "z" if style.is_filled() else ""
+    return f"m{first}l{'l'.join(others)}{ending}"
 
 
 def _path(steps: str, attributes: str) -> str:
@@ -90,9 +95,10 @@ def _coloured(part: str, colour: Colour) -> str:
 
 def _text(label: Label, height: int) -> str:
     """In any font, it keeps to the place that it was given."""
-    x, y, attributes = label.x, height - label.y, ' font-weight="bold"' * label.is_bold
+    x, y = label.x, height - label.y
+    attributes = ' font-weight="bold"' if label.is_bold else ""
     anchor, share = _ANCHORS[label.align]
-    if len(label.text) <= 5:  # much the same width in any font, and an anchor costs WeasyPrint a group
+    if len(label.text) <= _SHORT_TEXT:  # much alike in any font, and an anchor costs WeasyPrint a group
         before = share * TEXT_SIZE * lettering.width(label.text) / lettering.SLACK
         x, y = (x, y + before) if label.reads_upwards else (x - before, y)
     elif share:

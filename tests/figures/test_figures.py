@@ -4,6 +4,7 @@ from itertools import combinations
 from xml.etree import ElementTree
 
 import matplotlib
+import matplotlib.style
 import numpy as np
 import pytest
 from awkward_charts import CHARTS, LONG, scatter
@@ -13,11 +14,12 @@ from matplotlib.text import Text
 from reportgen.document.charts import Axis, Chart, Line
 from reportgen.figures import draw, draw_together
 from reportgen.figures.drawing import Shape
-from reportgen.figures.export import SETTINGS, as_figure
+from reportgen.figures.export import as_figure
 from reportgen.figures.fonts import no_font_for
 from reportgen.figures.layout import lay_out
 from reportgen.figures.pictures import PANEL, SINGLE, SMALL_PANEL, WIDE, Picture
 from reportgen.figures.scales import tick_values
+from reportgen.figures.settings import own_settings
 from reportgen.figures.style import look_of
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -40,7 +42,7 @@ def texts_of(chart, width=SINGLE):
 @pytest.mark.parametrize(("name", "width"), SIZES)
 def test_no_label_is_cut_or_overlaps_another(name, width):
     """Measured by FreeType in a real font, which the layout does not consult."""
-    with matplotlib.rc_context(SETTINGS):
+    with own_settings():
         figure = as_figure(lay_out(Picture(CHARTS[name], width)))
         figure.set_dpi(288)  # fine enough that hinting changes no width
         renderer = FigureCanvasAgg(figure).get_renderer()
@@ -121,12 +123,28 @@ def test_fifty_series_differ_and_twelve_differ_by_shape_alone():
     assert len({look_of(series).marker for series in range(12)}) == 12
 
 
-def test_the_callers_settings_neither_matter_nor_change():
-    expected = svg_of(CHARTS["12 groups"])
-    with matplotlib.rc_context({"text.usetex": True, "font.style": "italic", "path.sketch": (1, 100, 2)}):
+@pytest.mark.parametrize("style", ["classic", {"text.usetex": True, "markers.fillstyle": "left"}])
+def test_the_callers_settings_neither_matter_nor_change(style):
+    pictures = [Picture(chart, PANEL) for chart in CHARTS.values()]
+
+    def files():
+        return draw(pictures, "svg") + draw([Picture(CHARTS["12 groups"], PANEL)], "png")
+
+    expected = files()
+    with matplotlib.style.context(style):
         before = dict(dict.items(matplotlib.rcParams))
-        assert svg_of(CHARTS["12 groups"]) == expected
+        assert files() == expected
         assert dict(dict.items(matplotlib.rcParams)) == before
+
+
+def test_dates_do_not_follow_the_callers_epoch(monkeypatch):
+    expected = [svg_of(CHARTS[name]) for name in ("days", "hours")]
+    monkeypatch.setattr("matplotlib.dates._epoch", "0000-12-31T00:00:00")  # `set_epoch` cannot be undone
+    assert [svg_of(CHARTS[name]) for name in ("days", "hours")] == expected
+
+
+def test_an_axis_of_shares_is_labelled_to_its_end():
+    assert "100%" in texts_of(scatter([0, 1], [0, 1], Axis("Share", limits=(0, 1), scale="percent")))
 
 
 @pytest.mark.parametrize(
