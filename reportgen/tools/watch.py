@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
+from typing import NamedTuple
 
 import watchfiles
 
@@ -14,11 +15,18 @@ from reportgen.data.read.paths import ANY_DATA_SUFFIX, search
 from reportgen.errors import Mistake
 from reportgen.language.parser import parse
 
-_SETTLING = 5  # milliseconds without a change, after which an editor has finished saving
-_MID_SAVE = 0.2  # seconds more, if a file is gone or empty
+_SETTLING = 5  # milliseconds without a change, after which an editor has saved a spec
+_STILL = 0.2  # seconds without a change, after which any other save is taken to be complete
+_MOST_WAITS = 25  # of that length: a file that a logger writes is never still
 _LOOKING = 500  # milliseconds between looks at files whose changes the system does not announce
 
-Stamp = tuple[int, int, int]  # a file's inode, size and time
+
+class Stamp(NamedTuple):
+    inode: int
+    size: int
+    modified: int
+
+
 Snapshot = dict[Path, Stamp | None]
 
 
@@ -29,6 +37,7 @@ def outcomes(job: Job, stop: Event) -> Iterator[Outcome]:
         before = _snapshot(job)
         yield build(job)
         _wait_for_change(job, before, stop)
+        _wait_for_whole_save(job, before, stop)
 
 
 def _wait_for_change(job: Job, before: Snapshot, stop: Event) -> None:
@@ -47,14 +56,20 @@ def _wait_for_change(job: Job, before: Snapshot, stop: Event) -> None:
     )
     with suppress(FileNotFoundError):  # a folder that has just gone is a change as well
         for _ in events:
-            if (after := _snapshot(job)) != before:
-                if any(_size(before[file]) and not _size(after.get(file)) for file in before):
-                    stop.wait(_MID_SAVE)
+            if _snapshot(job) != before:
                 return
 
 
-def _size(stamp: Stamp | None) -> int:
-    return stamp[1] if stamp else 0
+def _wait_for_whole_save(job: Job, before: Snapshot, stop: Event) -> None:
+    """A spec is written in one go, so it is whole unless it is gone or empty. Data may come in pieces."""
+    latest = _snapshot(job)
+    spec = latest[job.spec]
+    if spec and spec.size and latest == {**before, job.spec: spec}:
+        return
+    for _ in range(_MOST_WAITS):
+        earlier = latest
+        if stop.wait(_STILL) or (latest := _snapshot(job)) == earlier:
+            return
 
 
 def _snapshot(job: Job) -> Snapshot:
@@ -84,5 +99,5 @@ def _stamp(file: Path) -> Stamp | None:
     with suppress(OSError, ValueError):
         status = file.stat()
         if status.st_size or not file.name.endswith("-wal"):  # a reader leaves an empty one
-            return status.st_ino, status.st_size, status.st_mtime_ns
+            return Stamp(status.st_ino, status.st_size, status.st_mtime_ns)
     return None

@@ -1,6 +1,6 @@
 from http.client import HTTPConnection
 from queue import Queue
-from threading import Event, Thread
+from threading import Event, Thread, Timer
 
 import pytest
 from browsers import PHONE
@@ -64,6 +64,31 @@ def test_a_mistake_shows_until_the_missing_data_arrive(lab, watcher):
     lab.write("later/<b>.csv", lab.read("line.csv"))
     watcher.until(0)
     assert 'role="alert"' not in watcher.get("/")[1]
+
+
+@pytest.mark.parametrize("name", ["line.csv", "fit.stat"])
+@pytest.mark.parametrize("starts_in_a_build", [False, True])
+def test_half_a_save_is_not_built(lab, monkeypatch, name, starts_in_a_build):
+    """The file is emptied, and data then come a line at a time."""
+    whole, emptied, stop = lab.read(name) + "\n", Event(), Event()
+
+    def save():
+        with (lab.folder / name).open("w", buffering=1) as file:
+            emptied.set()
+            for piece in whole.splitlines(keepends=True) if name == "line.csv" else [whole]:
+                stop.wait(0.04)
+                file.write(piece)
+
+    monkeypatch.setattr("reportgen.tools.watch.build", lambda job: lab.read(name))
+    monkeypatch.setattr("reportgen.tools.watch._STILL", 0.5)  # a busy machine may hold the writer up
+    builds, saving = outcomes(Job(lab.folder / "fit.stat"), stop), Timer(0.1, save)
+    next(builds)
+    saving.start()
+    if starts_in_a_build:
+        emptied.wait()
+    built = next(builds)
+    saving.join()
+    assert built == whole
 
 
 TWO_ANALYSES = """
