@@ -351,6 +351,19 @@ def test_a_figure_may_move_by_its_rounding_but_keeps_its_labels():
     assert not same_drawing(drawn, drawn.replace(b">0.1", b">0.2"), is_figure=True)
 
 
+@pytest.mark.parametrize(
+    ("drawn", "faded"),
+    [
+        (b'<path fill-opacity="0.1"/>', b'<path fill-opacity="0"/>'),
+        (b"q\n/a0.1 gs\nf", b"q\n/a0.0 gs\nf"),
+        (b"/a0.1\n/ca\n0.100000", b"/a0.1\n/ca\n0.000000"),
+        (b"q\n0.901961 0.945098 0.968627 rg\nf", b"q\n1 1 1 rg\nf"),
+    ],
+)
+def test_a_faint_band_or_tint_cannot_fade_to_nothing(drawn, faded):
+    assert not same_drawing(drawn, faded, is_figure=True)
+
+
 def test_results_leaves_the_page_out(lab):
     lab.build(formats="html")
     lab.edit("fit.html", SLOPE, "9.999")

@@ -34,7 +34,8 @@ class Staged:
             file.flush()
             os.fsync(file.fileno())
         self.size = path.stat().st_size
-        self.sha256 = hash_file(path) or "" if callable(content) else digest.hexdigest()
+        # What writes a file itself may go back over it, as a zip does.
+        self.sha256 = (hash_file(path) or "") if callable(content) else digest.hexdigest()
 
     def guard_like(self, model: Path) -> None:
         """Takes another file's mode and, as far as this user may give them, its group and owner."""

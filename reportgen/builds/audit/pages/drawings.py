@@ -14,7 +14,15 @@ from reportgen.embedded import HTML_RECORD, RECORD_NAME, opened_docx, opened_pdf
 MARKUP = "the markup or style"
 _FIGURE = re.compile(rb'(srcset=")?data:image/svg\+xml;base64,([A-Za-z0-9+/=]*)')
 _COORDINATE = re.compile(rb"(-?\d+\.?\d*)")
-_EXACT = re.compile(rb">[^<>\n]+<|(?m:^(?:\S+ ){4}(?=\S+ \S+ [cT]m$))")  # a label; how a matrix scales
+# The numbers that are no coordinates.
+_EXACT = re.compile(
+    rb"""(?mx)
+    >[^<>\n]+<                          # in an SVG, a label,
+    | (?:opacity|stroke-width)="[^"]*"  # or how strongly a shape is drawn
+    | ^(?:\S+\ ){4}(?=\S+\ \S+\ [cT]m$)  # in a PDF, how a matrix scales,
+    | ^[^\n]*\ (?:rg|RG|gs)$ | ^/(?:ca|CA)\n.*  # a colour, or an opacity
+    """
+)
 _SLACK = 0.15  # points: one step of the rounding, and far too little to see
 _SHADES = 48  # of 255, in the smoothing of an edge
 _PNG = b"\x89PNG"
