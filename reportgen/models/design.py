@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, reduce
 from itertools import chain, product
-from math import prod
+from math import ceil, prod
 from typing import Any
 
 import numpy as np
@@ -133,12 +133,12 @@ class Design:
         return matrix
 
     def blocks(self, batch: Batch, beside: int = 0, compact: bool = False) -> list[Batch]:
-        """The batch, in pieces short enough that the matrix, and any columns `beside` it, stay small."""
+        """The batch, in even pieces short enough that the matrix, and any columns `beside` it, stay small."""
         width = max(len(self.columns) + beside, 1)
         if compact and self.absorbed:  # each block costs as much as levels³, so they are few
             width = max((width - len(self.absorbed)) // 2, 1)
-        rows = max(_BLOCK_VALUES // width, 4 * width)
-        return [batch.take(part) for part in slices(len(batch), rows)]
+        rows, most = max(len(batch), 1), max(_BLOCK_VALUES // width, 4 * width)
+        return [batch.take(part) for part in slices(rows, ceil(rows / ceil(rows / most)))]
 
     def in_blocks(self, table: Table, beside: int = 0, compact: bool = False) -> Table:
         return table.split(lambda batch: self.blocks(batch, beside, compact))
