@@ -71,7 +71,11 @@ WORK = [
     Work("regress invert a file", "regress y ~ x1 from data.csv invert new.csv"),
     Work("regress, 200 predictors", f"regress y ~ {' + '.join(MANY)} from wide.csv", most_rows=MILLION),
     Work("regress, 500 levels", "regress y ~ x1 + shop from wide.csv", most_rows=MILLION),
-    Work("regress predict, 500 levels", "regress y ~ x1 + shop from data.csv predict new.csv"),
+    Work(
+        "regress predict, 500 levels",
+        "regress y ~ x1 + shop from data.csv predict new.csv",
+        fewest_rows=MILLION,
+    ),
     Work("discriminate", RULE),
     Work("discriminate quadratic", f"{RULE} method quadratic"),
     Work("discriminate stepwise", f"{RULE} stepwise"),
