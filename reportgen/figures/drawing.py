@@ -72,7 +72,8 @@ class Plot:
     def place(self, x: ArrayLike, y: ArrayLike) -> np.ndarray:
         """Values of the data → rows of x and y in points."""
         across, up = self.x.shares(x), self.y.shares(y)
-        return np.column_stack([self.left + self.width * across, self.bottom + self.height * up])
+        with np.errstate(over="ignore"):
+            return np.column_stack([self.left + self.width * across, self.bottom + self.height * up])
 
     def holds(self, places: np.ndarray) -> np.ndarray:
         """Whether each is inside, or on the edge."""

@@ -28,7 +28,7 @@ ROW_GAP = 3
 SPACE = 4
 TICK_LENGTH = 3
 TICK_ROOM = 6  # from an axis to its tick labels
-RIGHT_MARGIN = 12  # holds half of a last tick's "100%"
+RIGHT_MARGIN = 11  # holds half of a last tick's "100%"
 THIN = 0.6  # the width of axes, ticks and grid
 
 

@@ -13,6 +13,7 @@ from reportgen.document.charts import Axis, Chart, Rectangles, Regions
 from reportgen.frozen import frozen
 
 PADDING = 0.05  # of the range, at each end
+_LARGEST = sys.float_info.max
 _LARGEST_ON_LOG = 1e100  # beyond it, the padding or the ticks could overflow
 _SECONDS_A_DAY = 86_400
 _DAYS = (-719_162, 2_932_896)  # the years 1 to 9999, which are all that Python has
@@ -31,8 +32,9 @@ class Scale:
         places = np.concatenate([(self.start, self.end), np.asarray(values, dtype=float)])
         if self.is_log:
             places = np.log10(np.maximum(places, sys.float_info.min))
+        halves = places / 2  # whose differences cannot overflow
         with np.errstate(over="ignore"):
-            return np.asarray((places[2:] - places[0]) / (places[1] - places[0]))
+            return np.asarray((halves[2:] - halves[0]) / (halves[1] - halves[0]))
 
 
 def scales_of(chart: Chart, x: np.ndarray, y: np.ndarray) -> tuple[Scale, Scale]:
@@ -60,12 +62,17 @@ def _limits(axis: Axis, values: np.ndarray, padding: float, on_zero: bool) -> tu
     if not _differ(low, high):
         is_counted = axis.scale in ("date", "integer") and _differ(high, high + 1)
         half = 1.0 if is_counted or not _differ(0, high) else abs(high) / 10
-        return low - half, high + half
+        return _widened(low, high, half)
     if axis.scale == "log":
         factor = math.exp(padding * math.log(high / low))
         return low / factor, high * factor
-    space = padding * (high - low)
-    return 0 if on_zero and low == 0 else low - space, high + space
+    start, end = _widened(low, high, padding * high - padding * low)
+    return 0 if on_zero and low == 0 else start, end
+
+
+def _widened(low: float, high: float, space: float) -> tuple[float, float]:
+    """Some programs write the largest float for a missing value, and nothing lies beyond it."""
+    return max(low - space, -_LARGEST), min(high + space, _LARGEST)
 
 
 def _differ(start: float, end: float) -> bool:
@@ -89,15 +96,18 @@ def tick_values(axis: Axis, low: float, high: float, about: int) -> tuple[list[f
 
 def _round_values(low: float, high: float, about: int, whole: bool = False) -> list[float]:
     # matplotlib takes a range under 1e-14 for an empty one, so small values are located in larger units.
-    unit = 1.0 if whole else 10.0 ** math.floor(math.log10(high - low))
+    span = min(high - low, _LARGEST)
+    whole = whole and span < 100  # any wider, and every round value is whole
+    unit = 1.0 if whole else 10.0 ** math.floor(math.log10(span))
     locator = MaxNLocator(about, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2)
-    return [unit * float(value) for value in locator.tick_values(low / unit, high / unit)]
+    values = (unit * float(value) for value in locator.tick_values(low / unit, high / unit))
+    return list(filter(math.isfinite, values))
 
 
 def _labels(values: list[float]) -> list[str]:
     """Evenly spaced values, each with the digits that tell it from its neighbours."""
     step = values[1] - values[0] if len(values) > 1 else 1.0
-    last_place = math.floor(math.log10(step * 1.2))
+    last_place = math.floor(math.log10(step) + 0.08)  # a step may fall a little short of a power of ten
     largest = max(map(abs, values))
     if (not -6 < last_place < 6 and largest / step < 1e4) or not 1e-5 < largest < 1e16:
         return [_scientific(round(value / 10.0**last_place), last_place) for value in values]
@@ -129,7 +139,7 @@ def _date_ticks(low: float, high: float, about: int) -> tuple[list[float], list[
     first, last = (instant.replace(tzinfo=UTC) for instant in instants(np.clip([low, high], *_DAYS)).tolist())
     if last.year - first.year > 5:
         years = _round_values(first.year, last.year, about, whole=True)
-        starts = (np.array(years, dtype=int) - 1970).astype("datetime64[Y]").astype("datetime64[D]")
+        starts = (np.round(years).astype(int) - 1970).astype("datetime64[Y]").astype("datetime64[D]")
         return starts.astype(float).tolist(), [f"{year:.0f}" for year in years]
     locator = AutoDateLocator(UTC, minticks=2, maxticks=max(about + 1, 5))  # type: ignore[no-untyped-call]
     # matplotlib counts days from an epoch that a caller may have moved, for good.

@@ -1,4 +1,5 @@
 import re
+import sys
 from datetime import date
 from itertools import combinations
 from xml.etree import ElementTree
@@ -23,6 +24,7 @@ from reportgen.figures.settings import own_settings
 from reportgen.figures.style import look_of
 
 pytestmark = pytest.mark.filterwarnings("error")
+LARGEST = sys.float_info.max
 SIZES = [
     (name, width)
     for name, chart in CHARTS.items()
@@ -82,6 +84,13 @@ def test_every_point_is_drawn_where_its_ticks_say():
     assert (x1, x2, x3) == pytest.approx((ticks["0"] + digit / 2, *[ticks["10"] + digit] * 2), abs=0.11)
     assert y1 - y2 == pytest.approx(y2 - y3, abs=0.21)
     assert y1 > y3
+
+
+@pytest.mark.parametrize("far", [[LARGEST], [-LARGEST], [LARGEST, -LARGEST]])
+def test_the_largest_float_is_a_point_like_any_other(far):
+    values = [1, *far]
+    dots = re.search(r'd="([^"]*)"[^>]*stroke-linecap="round', svg_of(scatter(values, values)))[1]
+    assert len(set(re.findall(r"M[\d.]+ [\d.]+", dots))) == len(values)
 
 
 def test_two_thousand_points_are_all_there_and_small():
