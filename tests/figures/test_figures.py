@@ -1,5 +1,6 @@
 import re
 import sys
+import warnings
 from datetime import date
 from itertools import combinations
 from xml.etree import ElementTree
@@ -7,11 +8,13 @@ from xml.etree import ElementTree
 import matplotlib
 import matplotlib.style
 import numpy as np
+import polars as pl
 import pytest
 from awkward_charts import CHARTS, LONG, scatter
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
+import reportgen
 from reportgen.document.charts import Axis, Chart, Line
 from reportgen.figures import draw, draw_together
 from reportgen.figures.drawing import Shape
@@ -181,3 +184,11 @@ def test_each_panel_of_a_file_is_clipped_to_its_own_plot():
     ids = re.findall(r'<clipPath id="(.*?)"', svg)
     assert len(set(ids)) == 2
     assert ids == list(dict.fromkeys(re.findall(r"url\(#(.*?)\)", svg)))
+
+
+def test_a_plot_claims_no_correlation_that_has_overflowed():
+    rows = pl.DataFrame({"x": [1, 2, 3, 4, 5], "y": [LARGEST, 3, 5, 7, 1.0]})
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        page = reportgen.run("plot y ~ x", data=rows).render("html").decode()
+    assert "The figure shows y against x in 5 rows." in page
+    assert "negative correlation" not in page

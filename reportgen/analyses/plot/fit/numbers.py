@@ -88,7 +88,8 @@ def relation_sentence(problem: Problem) -> str:
         summaries = {key: summarise(Measure(table, key), problem.alpha, problem.private)[0] for key in (X, Y)}
         return sentences(*(summary_sentence(problem.variables[key], summaries[key], None) for key in (X, Y)))
     scatter = table.total(lambda batch: Scatter.of(batch.matrix([X, Y]), batch.counts))
-    if n < 4 or not column_lengths(scatter.r).all():
+    lengths = column_lengths(scatter.r)
+    if n < 4 or not (lengths.all() and np.isfinite(lengths).all()):
         return _("The figure shows {y} against {x} in {n} rows.").format(y=y.label, x=x.label, n=count(n))
     correlation = infer_correlation(float(correlation_matrix(scatter.r)[0, 1]), n, problem.alpha)
     pooled = (
