@@ -6,6 +6,8 @@ import pytest
 import statsmodels.api as sm
 
 from reportgen.stats.likelihood import newton
+from reportgen.stats.likelihood.cases import Cases, Data
+from reportgen.stats.likelihood.logit import Multinomial
 from support import analyse
 
 ROWS = 120_000
@@ -71,3 +73,39 @@ def test_an_early_last_step_adds_no_square_that_is_already_in_the_model(tmp_path
         linearity.append(fitted(tmp_path, verb, x, y).checks.linearity)
     settled, early = linearity
     assert (early.p, early.bound) == pytest.approx((settled.p, settled.bound), rel=1e-2)
+
+
+def test_the_likelihood_of_huge_counts_is_that_at_the_maximum(tmp_path):
+    """The sample's fit is so near in η that the first step is the last, yet it gains much."""
+    x, _ = drawn("poisson", awkward=False)
+    y = np.random.default_rng(1).poisson(1e8 * np.exp(x[:, 0] / 5))
+    expected = sm.GLM(y, sm.add_constant(x), FAMILIES["poisson"]).fit()
+    assert fitted(tmp_path, "poisson", x, y).aic == pytest.approx(expected.aic, abs=0.5)
+
+
+def test_the_influence_of_one_wild_value(tmp_path):
+    x, y = drawn("poisson", awkward=False)
+    x[70_000, 1], y[70_000] = 1e6, 3
+    glm = sm.GLM(y, sm.add_constant(x), FAMILIES["poisson"]).fit(tol=1e-12, tol_criterion="params")
+    dispersion = max(glm.pearson_chi2 / glm.df_resid, 1)
+    expected = glm.get_influence().cooks_distance[0].max() / dispersion
+    assert fitted(tmp_path, "poisson", x, y).checks.influence.statistic == pytest.approx(expected, rel=1e-2)
+
+
+def test_a_start_that_lacks_a_wild_value_does_not_stop_the_fit():
+    x, y = drawn("logistic", awkward=False)
+    x[70_000, 1], y[70_000] = 1e7, 0
+    cases = Cases(x, y, np.ones(ROWS))
+    fit = newton.maximise(Data(lambda summarise: [summarise(cases)], Multinomial(2), True, ROWS))
+    expected = sm.GLM(y, sm.add_constant(x), FAMILIES["logistic"]).fit(tol=1e-12, tol_criterion="params")
+    assert fit.converged
+    assert fit.coefficients[0] == pytest.approx(expected.params, rel=1e-6)
+
+
+def test_a_resistant_fit_names_the_farthest_rows(tmp_path):
+    rng = np.random.default_rng(2)
+    x, errors = rng.normal(size=(2, 8_000))
+    errors[[6_999, 2_999, 4_999]] = 90, -70, 50
+    pl.DataFrame({"x": x, "y": x + errors}).write_parquet(tmp_path / "far.parquet")
+    (result,) = analyse(tmp_path, "regress y ~ x from far.parquet\n  resistant").results.values()
+    assert result.finding.outliers == ("7000", "3000", "5000")

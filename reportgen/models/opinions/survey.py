@@ -17,6 +17,7 @@ from reportgen.batches.table import Table, merge_each
 from reportgen.frozen import frozen
 from reportgen.models.covariance import meat_of
 from reportgen.models.families.generalised import Remedy, residuals_of, weights_of
+from reportgen.models.families.huber import Huber
 from reportgen.models.families.least_squares import LeastSquares
 from reportgen.models.families.likelihood import LikelihoodFamily
 from reportgen.models.families.logit import Logit
@@ -146,6 +147,8 @@ def _summary(fit: Fit, contrast: Floats, keys: Sequence[str], batch: Batch) -> S
     if alone.any():  # the only row of some level matters to that level alone
         cooks[alone] = np.where(squares[alone] > 1e-12, np.inf, 0)
     errors, counts = residuals(fit, batch), batch.frequencies
+    # Huber's mended residuals are drawn in, so that all the far ones tie.
+    distances = fit.family.distances(fit, batch) if isinstance(fit.family, Huber) else errors
     order = batch[ORDER] if ORDER in batch.columns else batch.rows
     among = round(fit.n) if batch.counts is None else 1
     return Survey(
@@ -155,7 +158,7 @@ def _summary(fit: Fit, contrast: Floats, keys: Sequence[str], batch: Batch) -> S
         Kept.at(sample_rows(batch.rows, np.arange(len(batch)), size=SAMPLE_ROWS, among=among), batch),
         Kept.of(SAMPLE_ROWS, -order.astype(np.float64), batch),
         Kept.of(FEW_ROWS, _without_last_bits(cooks), batch),
-        Kept.of(_OUTLYING_ROWS, np.abs(errors), batch),
+        Kept.of(_OUTLYING_ROWS, np.abs(distances), batch),
         [GroupSums.of(batch[key], errors, batch.counts) for key in keys],
     )
 

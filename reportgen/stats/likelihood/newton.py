@@ -21,6 +21,7 @@ _MOST_HALVINGS = 40
 # From the fit to one row in 25, one step all but reaches the maximum, and a second pass confirms it.
 _SAMPLED_SHARE, _FEWEST_SAMPLED, _MOST_SAMPLED_VALUES = 1 / 25, 25_000, 3_000_000
 _MOST_FORESEEN = 0.01  # of a step's gain; a sample that foresees more is no guide
+_MOST_UNLIKE = 3  # the ratio of a sample's information, scaled up, to that of all rows, in any direction
 _PLAINLY_NEW = 1e-6  # of a column's length, what earlier columns leave
 _MANY_ROWS = 4 * _FEWEST_SAMPLED
 # Of the log-likelihood. Its root is the relative error of the standard errors; estimates have far less.
@@ -46,6 +47,10 @@ class Survey:
     @cached_property
     def sampled(self) -> Cases:
         return joined(self.sample)
+
+    @property
+    def sampled_share(self) -> float:
+        return float(self.sampled.counts.sum() / self.scatter.weight)
 
     def __add__(self, other: Survey) -> Survey:
         return Survey(
@@ -89,21 +94,25 @@ class Iterate(Point):
         return np.asarray(np.linalg.inv(self.at.information), dtype=np.float64)
 
     def finished(self, step: Floats) -> Iterate:
-        """After a step too small to change the derivatives."""
-        return Iterate(**vars(self.moved(step)), at=self.at, converged=True)
+        """After a step too small to change the information. With huge counts, the likelihood still gains."""
+        fall = self.at.information @ step
+        height = self.at.log_likelihood + float((self.at.score - fall / 2) @ step)
+        at = Derivatives(height, self.at.score - fall, self.at.information)
+        return Iterate(**vars(self.moved(step)), at=at, converged=True)
 
 
-def maximise(data: Data, start: Iterate | None = None, survey: Survey | None = None) -> Iterate:
-    """The fit after the usual number of steps at most.
+def maximise(data: Data, start: Iterate | None = None) -> Iterate:
+    """The fit after the usual number of steps at most. `start` is a fit to similar rows.
 
-    `start` is a fit to similar rows, and `survey` that of rows with the same extremes.
+    Those rows, or a sample, may lack a wild value. Their fit is then a worse start than no fit at all.
     """
-    point: Point | None = start if start and start.converged else None
-    if point is None or survey is None:
-        survey = survey_of(data)
-    point = point or starting_point(data, survey)
+    survey = survey_of(data)
+    point = start if start and start.converged else starting_point(data, survey)
     *_, last = islice(newton_steps(data, survey, point), USUAL_STEPS)
-    return last
+    if last.converged or not isinstance(point, Iterate):
+        return last
+    *_, afresh = islice(newton_steps(data, survey, null_point(data, survey)), USUAL_STEPS)
+    return last if last.at.log_likelihood > afresh.at.log_likelihood and not afresh.converged else afresh
 
 
 def survey_of(data: Data) -> Survey:
@@ -157,38 +166,48 @@ def newton_steps(data: Data, survey: Survey, start: Point) -> Iterator[Iterate]:
     while True:
         try:
             fit = rebased(fit)
-            step = data.likelihood.step(fit.at)
+            step, guide = data.likelihood.step(fit.at), _guide(data, survey, fit)
         except np.linalg.LinAlgError:
             yield fit
             return
         gain = float(fit.at.score @ step)
         has_stalled = previous_gain / 2 < gain < 1e-8  # on rounding error
         is_flat = is_negligible(gain, fit, tolerance) or has_stalled
-        if (is_flat or survey.sample) and _reach(step, fit, survey) < (0.1 if is_flat else _LAST_REACH):
+        if (is_flat or guide) and _reach(step, fit, survey) < (0.1 if is_flat else _LAST_REACH):
             yield fit.finished(step)
             return
         yield fit
-        step = step + _foreseen(data, survey, fit, step)
+        if guide:
+            step = step + _foreseen(data, survey, fit, step, guide)
         better = step_uphill(data, fit, step, lambda trial: trial.at.log_likelihood)
         if better is None:
             return
         fit, previous_gain = better, gain
 
 
+def _guide(data: Data, survey: Survey, fit: Iterate) -> Derivatives | None:
+    """The sample's derivatives, if its information is like that of all the rows.
+
+    It is not where a few rows all but decide a coefficient. Their 1 − h then needs every digit.
+    """
+    if not survey.sample:
+        return None
+    at, slopes = evaluate(data.holding(survey.sampled), fit).at, np.s_[: fit.gamma.size, : fit.gamma.size]
+    shares = np.linalg.eigvals(np.linalg.solve(fit.at.information[slopes], at.information[slopes])).real
+    ratios = shares / survey.sampled_share
+    return at if ratios.min() > 1 / _MOST_UNLIKE and ratios.max() < _MOST_UNLIKE else None
+
+
 @np.errstate(all="ignore")
-def _foreseen(data: Data, survey: Survey, fit: Iterate, step: Floats) -> Floats:
+def _foreseen(data: Data, survey: Survey, fit: Iterate, step: Floats, guide: Derivatives) -> Floats:
     """The next step, as far as the sample can tell it. That saves a pass.
 
     The score after a step s is what its linear approximation misses, U(β + s) − U(β) + I s.
     The sample's, scaled up, is a close estimate of that.
     """
-    if not survey.sample:
-        return np.zeros_like(step)
-    sample = data.holding(survey.sampled)
-    before, after = (evaluate(sample, point).at for point in (fit, fit.moved(step)))
-    missed = after.score - before.score + before.information @ step
-    scale = survey.scatter.weight / survey.sampled.counts.sum()
-    further = data.likelihood.step(replace(fit.at, score=scale * missed))
+    after = evaluate(data.holding(survey.sampled), fit.moved(step)).at
+    missed = after.score - guide.score + guide.information @ step
+    further = data.likelihood.step(replace(fit.at, score=missed / survey.sampled_share))
     is_small = further @ fit.at.information @ further < _MOST_FORESEEN * (step @ fit.at.score)
     return further if is_small else np.zeros_like(step)
 
