@@ -147,9 +147,8 @@ class Fit:
         key, solution = "compact" if compact and self.spec.design.absorbed else "whole", self.solution
         placed: Placed | None = batch.notes.get(key)
         if placed is None or placed.solution is not solution:
-            placed = batch.notes[key] = Placed(
-                solution, self.spec.design.less(solution.centre, batch, compact)
-            )
+            centred = self.spec.design.less(solution.centre, batch, compact)
+            placed = batch.notes[key] = Placed(solution, centred)
         return placed
 
     def with_reach(self, reach: float) -> Fit:

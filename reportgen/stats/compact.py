@@ -232,11 +232,9 @@ def sums(x: Linear, weights: Floats) -> Floats:
     """Σ w x. Weights that are rows × k give columns × k."""
     if not isinstance(x, Factored):
         return np.asarray(np.dot(x.T, weights))
-    return (
-        x.sums(weights)
-        if weights.ndim == 1
-        else np.array([*map(x.sums, weights.T)]).reshape(-1, x.shape[1]).T
-    )
+    if weights.ndim == 1:
+        return x.sums(weights)
+    return np.array([x.sums(each) for each in weights.T]).reshape(-1, x.shape[1]).T  # k may be 0
 
 
 def products(x: Linear, weights: Floats | None = None) -> Floats:

@@ -35,9 +35,8 @@ class GroupSums:
         distinct, group = distinct_keys(keys)
         rows, totals = np.bincount(group), residuals if counts is None else counts * residuals
         cases = rows if counts is None else np.bincount(group, counts)
-        return _drawn(
-            distinct, [cases, np.bincount(group, totals), np.bincount(group, totals * residuals), rows]
-        )
+        sums, squares = np.bincount(group, totals), np.bincount(group, totals * residuals)
+        return _drawn(distinct, [cases, sums, squares, rows])
 
     def __add__(self, other: GroupSums) -> GroupSums:
         distinct, group = distinct_keys(np.append(self.keys, other.keys))

@@ -61,7 +61,8 @@ def weigh_groups(
         return None
     rows, signs = _searched(problem)
     if ranks:
-        table, n = with_ranks_of(rows.table, ranks, [VALUE]) if signs.candidates else ranks, selection.usage.n
+        n = selection.usage.n
+        table = with_ranks_of(rows.table, ranks, [VALUE]) if signs.candidates else ranks
         rows = replace(rows, table=table).with_columns(lambda batch: {VALUE: batch[VALUE] * 2 / n})
     rows = rows.with_columns(lambda batch: {RESPONSE: batch[VALUE], by.text: batch[GROUP]})
     variables = {options.value.text: selection.variables[VALUE], by.text: groups}

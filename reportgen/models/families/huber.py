@@ -49,11 +49,8 @@ class Huber(Remedy):
 
     def fit(self, spec: ModelSpec, rows: Rows) -> Fit:
         fit = starting_fit(spec, rows, "resistant")
-        table, n, same = (
-            spec.design.in_blocks(rows.table.stored(), compact=True),
-            fit.n,
-            np.eye(fit.solution.width),
-        )
+        table = spec.design.in_blocks(rows.table.stored(), compact=True)
+        n, same = fit.n, np.eye(fit.solution.width)
         median, drift = 0.0, math.inf
         for _ in range(_MOST_STEPS):
             median = _median_size(fit, table, median - drift, median + drift)
@@ -90,10 +87,8 @@ class Huber(Remedy):
 
     def _reweighted(self, fit: Fit, batch: Batch) -> tuple[Floats, float]:
         """The sums of products of z, as in `generalised.py`, and the sum of its last column's squares."""
-        residuals, weights = (
-            residuals_of(fit, batch) / fit.solution.scale,
-            weights_of(batch) * batch.frequencies,
-        )
+        residuals = residuals_of(fit, batch) / fit.solution.scale
+        weights = weights_of(batch) * batch.frequencies
         z = beside(fit.placed(batch).directions(), residuals[None, :])
         return products(z, weights * say_of(self.distances(fit, batch))), float(weights @ residuals**2)
 
@@ -126,12 +121,11 @@ def _median_size(fit: Fit, table: Table, low: float, high: float) -> float:
 
     def sizes_in(batch: Batch) -> Batch:
         sizes, counts = np.abs(Huber().distances(fit, batch)), batch.frequencies
-        sides = sizes < low, sizes > high
-        inside = np.flatnonzero(~(sides[0] | sides[1]))
+        below, above = sizes < low, sizes > high
+        inside = np.flatnonzero(~(below | above))
         kept = np.append(sizes[inside], [-math.inf, math.inf])
-        return Batch(
-            {"size": kept}, np.arange(len(kept)), np.append(counts[inside], [counts @ s for s in sides])
-        )
+        cases = np.append(counts[inside], [counts @ below, counts @ above])
+        return Batch({"size": kept}, np.arange(len(kept)), cases)
 
     ascending = table.transform(sizes_in).ascending("size")
     seen = (Observations(b["size"], np.zeros(len(b), np.int64), 1, b.counts) for b in ascending.batches())

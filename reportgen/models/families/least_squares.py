@@ -18,14 +18,7 @@ from reportgen.models.fit import Answers, Family, Fit, Rows
 from reportgen.models.region import Region
 from reportgen.models.solution import Solution
 from reportgen.models.spec import RESPONSE, WEIGHT, ModelSpec
-from reportgen.stats.compact import (
-    Linear,
-    Predictors,
-    ScatterSum,
-    extremes,
-    scaled,
-    squared_lengths,
-)
+from reportgen.stats.compact import Linear, Predictors, ScatterSum, extremes, scaled, squared_lengths
 from reportgen.stats.likelihood.cases import Basis
 from reportgen.stats.regression.cases import Cases, slack
 from reportgen.stats.regression.least_squares import LinearFit

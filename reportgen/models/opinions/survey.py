@@ -150,7 +150,7 @@ def _summary(fit: Fit, contrast: Floats, keys: Sequence[str], batch: Batch) -> S
     # Huber's mended residuals are drawn in, so that all the far ones tie.
     distances = fit.family.distances(fit, batch) if isinstance(fit.family, Huber) else errors
     order = batch[ORDER] if ORDER in batch.columns else batch.rows
-    among = round(fit.n) if batch.counts is None else 1
+    among = round(fit.n) if batch.counts is None else 1  # with counts, n overstates the rows
     return Survey(
         len(batch),
         None if isinstance(fit.family, Logit) else meat_of(scores, batch),

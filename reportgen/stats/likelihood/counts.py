@@ -133,7 +133,8 @@ def _count_quantiles(mean: Floats, size: Floats, shares: Floats) -> Floats:
     for count in range(1, _LARGEST_ADDED + 1):
         is_short = total < shares[:, None]
         below += is_short
-        if 2 * np.count_nonzero(going := is_short[-1]) <= len(rows) or count == _LARGEST_ADDED:
+        going = is_short[-1]
+        if 2 * np.count_nonzero(going) <= len(rows) or count == _LARGEST_ADDED:  # set the finished rows aside
             quantiles[:, rows[~going]] = below[:, ~going]
             rows, theta, fade, chance, total = (each[going] for each in (rows, theta, fade, chance, total))
             below = below[:, going]

@@ -65,9 +65,8 @@ def resistance(problem: Problem, fit: Fit) -> Resistance | None:
         farthest = TopRows.of(problem.listed_rows, sizes, batch.rows, y, y - residuals_of(fit, batch), say)
         return float(batch.frequencies @ (say < 1)), float(batch.frequencies @ (say < SET_ASIDE)), farthest
 
-    lessened, set_aside, top = fit.spec.design.in_blocks(problem.rows.table, compact=True).total(
-        summarise, merge_each
-    )
+    blocks = fit.spec.design.in_blocks(problem.rows.table, compact=True)
+    lessened, set_aside, top = blocks.total(summarise, merge_each)
     listed = map(
         Downweighted, top.rows.tolist(), problem.selection.dataset.ids(top.rows), *top.values.T.tolist()
     )

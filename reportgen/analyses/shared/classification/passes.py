@@ -86,7 +86,5 @@ def _dealt(batch: Batch, first_case: Integers, group: Integers) -> Batch:
     past_last_case = first_case + batch.counts.astype(np.int64)
     dealt = dealt_before(past_last_case, group, FOLDS) - dealt_before(first_case, group, FOLDS)
     row, fold = np.nonzero(dealt)
-    split = batch.take(row)
-    return Batch(
-        {**split.columns, FOLD: fold.astype(np.int8)}, split.rows, dealt[row, fold].astype(np.float64)
-    )
+    split, counts = batch.take(row), dealt[row, fold].astype(np.float64)
+    return Batch({**split.columns, FOLD: fold.astype(np.int8)}, split.rows, counts)
