@@ -38,7 +38,9 @@ def test_estimates_and_errors(tmp_path, verb, awkward):
     result = fitted(tmp_path, verb, x, y)
     expected = sm.GLM(y, sm.add_constant(x), FAMILIES[verb]).fit(method="newton", tol=1e-12)
     assert [term.estimate for term in result.terms.values()] == pytest.approx(expected.params, abs=1e-9)
-    assert [term.se for term in result.terms.values()] == pytest.approx(expected.bse, rel=1e-5)
+    assert [term.se for term in result.terms.values()] == pytest.approx(
+        expected.bse, rel=1e-5 if awkward else 1e-7
+    )
     assert result.deviance == pytest.approx(expected.deviance, rel=1e-9)
 
 

@@ -116,6 +116,12 @@ class Derivatives(Additive):
     score: Floats
     information: Floats
 
+    def after(self, step: Floats) -> Derivatives:
+        """Were the log-likelihood quadratic."""
+        fall = self.information @ step
+        height = self.log_likelihood + float((self.score - fall / 2) @ step)
+        return Derivatives(height, self.score - fall, self.information)
+
 
 class Likelihood(ABC):
     """A response's distribution, given one or more linear predictors η and any parameters of its own."""

@@ -26,7 +26,7 @@ _PLAINLY_NEW = 1e-6  # of a column's length, what earlier columns leave
 _MANY_ROWS = 4 * _FEWEST_SAMPLED
 # Of the log-likelihood. Its root is the relative error of the standard errors; estimates have far less.
 _TOLERANCE, _TOLERANCE_OF_MANY_ROWS = 1e-21, 1e-17
-# Of many rows, a step that moves no η by more is the last. Standard errors are then off by under half of it.
+# Of many rows, a step that moves no η by more is the last. The sample tells what it does to the information.
 _LAST_REACH = 2e-5
 
 
@@ -93,11 +93,10 @@ class Iterate(Point):
     def covariance(self) -> Floats:
         return np.asarray(np.linalg.inv(self.at.information), dtype=np.float64)
 
-    def finished(self, step: Floats) -> Iterate:
-        """After a step too small to change the information. With huge counts, the likelihood still gains."""
-        fall = self.at.information @ step
-        height = self.at.log_likelihood + float((self.at.score - fall / 2) @ step)
-        at = Derivatives(height, self.at.score - fall, self.at.information)
+    def finished(self, step: Floats, added_information: Floats | float = 0.0) -> Iterate:
+        """After a step too small to need another pass. With huge counts, the likelihood still gains."""
+        at = self.at.after(step)
+        at = replace(at, information=at.information + added_information)
         return Iterate(**vars(self.moved(step)), at=at, converged=True)
 
 
@@ -173,12 +172,15 @@ def newton_steps(data: Data, survey: Survey, start: Point) -> Iterator[Iterate]:
         gain = float(fit.at.score @ step)
         has_stalled = previous_gain / 2 < gain < 1e-8  # on rounding error
         is_flat = is_negligible(gain, fit, tolerance) or has_stalled
-        if (is_flat or guide) and _reach(step, fit, survey) < (0.1 if is_flat else _LAST_REACH):
+        if is_flat and _reach(step, fit, survey) < 0.1:
             yield fit.finished(step)
+            return
+        if guide and _reach(step, fit, survey) < _LAST_REACH:
+            yield fit.finished(step, _beyond_quadratic(data, survey, fit, step, guide).information)
             return
         yield fit
         if guide:
-            step = step + _foreseen(data, survey, fit, step, guide)
+            step = step + _next_step(data, fit, step, _beyond_quadratic(data, survey, fit, step, guide))
         better = step_uphill(data, fit, step, lambda trial: trial.at.log_likelihood)
         if better is None:
             return
@@ -199,15 +201,20 @@ def _guide(data: Data, survey: Survey, fit: Iterate) -> Derivatives | None:
 
 
 @np.errstate(all="ignore")
-def _foreseen(data: Data, survey: Survey, fit: Iterate, step: Floats, guide: Derivatives) -> Floats:
-    """The next step, as far as the sample can tell it. That saves a pass.
+def _beyond_quadratic(
+    data: Data, survey: Survey, fit: Iterate, step: Floats, guide: Derivatives
+) -> Derivatives:
+    """What a quadratic misses of the derivatives after a step. The sample's, scaled up, is close to it."""
+    after, expected = evaluate(data.holding(survey.sampled), fit.moved(step)).at, guide.after(step)
+    share = survey.sampled_share
+    score, information = after.score - expected.score, after.information - expected.information
+    return Derivatives(0.0, score / share, information / share)
 
-    The score after a step s is what its linear approximation misses, U(β + s) − U(β) + I s.
-    The sample's, scaled up, is a close estimate of that.
-    """
-    after = evaluate(data.holding(survey.sampled), fit.moved(step)).at
-    missed = after.score - guide.score + guide.information @ step
-    further = data.likelihood.step(replace(fit.at, score=missed / survey.sampled_share))
+
+@np.errstate(all="ignore")
+def _next_step(data: Data, fit: Iterate, step: Floats, missed: Derivatives) -> Floats:
+    """As far as the sample can tell it, which saves a pass."""
+    further = data.likelihood.step(replace(fit.at, score=missed.score))
     is_small = further @ fit.at.information @ further < _MOST_FORESEEN * (step @ fit.at.score)
     return further if is_small else np.zeros_like(step)
 
