@@ -21,7 +21,7 @@ from reportgen.frozen import frozen
 T = TypeVar("T")
 
 MEMORY_BUDGET = 40 * 2**20  # bytes, for all shelves together
-WRITE_BYTES = 2**18  # at a time; whole megabytes can cost Linux five times as much to cache
+WRITE_BYTES = 2**17  # at a time; whole megabytes can cost Linux five times as much to cache
 _WHOLE_IN_SINGLE = 2**24  # single precision holds every whole number up to here
 
 
@@ -106,9 +106,10 @@ def _halved(values: NDArray[Any]) -> tuple[NDArray[Any], float | None]:
     if values.dtype == np.int64:
         half, scale = values.astype(np.int32), 1.0
     elif values.dtype == np.float64:
-        largest = np.clip(np.fmax.reduce(np.abs(values), initial=0), 1e-9, 1e15)
+        half = values.astype(np.float32)
+        largest = min(float(np.fmax.reduce(np.abs(half), initial=1e-9)), 1e15)
         scale = 10.0 ** math.floor(math.log10(_WHOLE_IN_SINGLE / largest))
-        half = np.rint(values * scale).astype(np.float32)
+        np.rint(np.multiply(values, scale, out=half), out=half)
     else:
         return values, None
     is_exact = np.array_equal(_restored(half, scale).view(np.int64), values.view(np.int64))

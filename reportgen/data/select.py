@@ -106,6 +106,13 @@ class Selection:
         """For many passes: the values are computed, and the labels coded, only once."""
         return replace(self, table=self.table.stored())
 
+    def only(self, keys: Collection[str]) -> Selection:
+        """The same rows from fewer columns: these, and any whose gaps left rows out."""
+        missing = self.usage.missing
+        needs = tuple(need for need in self.needs if need.name in keys or spell(need.expression) in missing)
+        table = _Evaluation(self.dataset, _with_counts(needs, self.counts)).table(self.levels)
+        return replace(self, needs=needs, table=table)
+
     def levels_of_whole(self, key: str) -> tuple[str, ...]:
         """The levels that numbers given without labels bind to: under `for each`, those of all groups."""
         dataset, memo = self.dataset, f"{key} among {', '.join(need.name for need in self.needs)}"

@@ -5,6 +5,11 @@ import polars as pl
 import pytest
 import statsmodels.api as sm
 
+from reportgen import engine
+from reportgen.batches.batch import concatenate
+from reportgen.data.sources import Sources
+from reportgen.language.parser import parse
+from reportgen.models.spec import CLUSTER
 from reportgen.stats.likelihood import newton
 from reportgen.stats.likelihood.cases import Cases, Data
 from reportgen.stats.likelihood.logit import Multinomial
@@ -111,3 +116,18 @@ def test_a_resistant_fit_names_the_farthest_rows(tmp_path):
     pl.DataFrame({"x": x, "y": x + errors}).write_parquet(tmp_path / "far.parquet")
     (result,) = analyse(tmp_path, "regress y ~ x from far.parquet\n  resistant").results.values()
     assert result.finding.outliers == ("7000", "3000", "5000")
+
+
+@pytest.mark.parametrize("counts", ["", "counts n"])
+def test_a_selection_of_fewer_columns_has_the_same_rows(tmp_path, small_batches, counts):
+    rng = np.random.default_rng(2)
+    columns = {name: rng.integers(0, 9, 200).astype(float) for name in ("y", "a", "b", "c", "site", "n")}
+    for name in "y", "b", "n":
+        columns[name][rng.random(200) < 0.1] = np.nan
+    pl.DataFrame(columns).write_parquet(tmp_path / "gaps.parquet")
+    plan = parse(f"regress y ~ a + b + c from gaps.parquet cluster site {counts}", "report.stat")
+    (problem,) = engine.prepare(plan, Sources(plan, tmp_path), "report").values()
+    fewer = concatenate(list(problem.selection.only([CLUSTER]).table.batches()))
+    is_used = ~np.isnan(columns["y"] + columns["b"]) & (columns["n"] > 0 if counts else True)
+    assert fewer.rows.tolist() == (np.flatnonzero(is_used) + 1).tolist()
+    assert {"a", "c"}.isdisjoint(fewer.columns) and CLUSTER in fewer.columns

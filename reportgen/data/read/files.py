@@ -19,7 +19,7 @@ from reportgen.data.read.paths import (
 )
 from reportgen.errors import ClusterError, Mistake, Span, closest, listed
 
-PIECE_BYTES = 4 * 2**20
+PIECE_BYTES = 6 * 2**20  # each piece costs a few milliseconds, and those being read take twenty times this
 SAME_FILES = "every worker needs the same files, under the same paths"
 
 

@@ -52,7 +52,7 @@ class Lookout:
         height = len(chunk.lines)
         if chunk.whole_row is None or not height:
             return
-        labelling = chunk.cells.select(map(str, self.label_positions))
+        labelling = (chunk.cells[str(position)] for position in self.label_positions)
         words = {column.name: _with_few_repeats(column) for column in labelling if column.dtype == pl.String}
         self._refuse_repeated_header(chunk, words)
         self._note_labels(chunk, words)

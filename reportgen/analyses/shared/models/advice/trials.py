@@ -147,9 +147,10 @@ def with_columns_of(statement: Statement, dataset: Dataset) -> Dataset | None:
 def _sampled_rows(trial: Trial) -> list[int]:
     """Whole groups, or the start of a series, so that the rows are related as they were; else any rows."""
     finding, options = trial.result.finding, trial.result.options
-    table, candidates = trial.problem.selection.table, list[Candidate]()
+    selection = trial.problem.selection.only([GROUP, CLUSTER, ORDER])
+    table, candidates = selection.table, list[Candidate]()
     if finding.grouped_by:
-        table, candidates = with_subjects(trial.problem.selection, ())
+        table, candidates = with_subjects(selection, ())
     groups = [GROUP, CLUSTER, *(c.stored_as for c in candidates if c.name == finding.grouped_by)]
     in_series = options.ordered or "order" in finding.allows_for
 
