@@ -1,7 +1,8 @@
-"""Seeded synthetic tables for ratios.py. Each is written once, as data.csv in a folder of its own."""
+"""Seeded synthetic tables for ratios.py. Each is written once, in a folder of its own."""
 
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
@@ -33,25 +34,23 @@ def sales(rng: np.random.Generator, rows: int, predictors: int) -> dict[str, np.
     }
 
 
-def table(folder: Path, draw: Draw, rows: int, predictors: int) -> Path:
-    path = folder / f"{draw.__name__}-{rows}x{predictors}" / "data.csv"
-    if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        rng, unfinished = np.random.default_rng(rows), path.with_suffix(".part")
-        with unfinished.open("wb") as file:
-            for start in range(0, rows, _ROWS_AT_ONCE):
-                part = pl.DataFrame(draw(rng, min(_ROWS_AT_ONCE, rows - start), predictors))
-                part.write_csv(file, include_header=start == 0, float_precision=4)
-        unfinished.rename(path)
-    return path
-
-
-def as_parquet(source: Path, copies: int) -> Path:
-    path = source.with_name(f"copies{copies}.parquet")
-    if not path.exists():
-        pl.concat([pl.scan_csv(source)] * copies).sink_parquet(path.with_suffix(".part"))
-        path.with_suffix(".part").rename(path)
-    return path
+def table(folder: Path, draw: Draw, rows: int, predictors: int, name: str = "data.csv") -> Path:
+    """The name's ending says whether it is CSV or Parquet."""
+    path = folder / f"{draw.__name__}-{rows}x{predictors}" / name
+    if path.exists():
+        return path
+    path.parent.mkdir(exist_ok=True)
+    rng, unfinished = np.random.default_rng(rows), path.with_suffix(".part")
+    with TemporaryDirectory(dir=folder) as pieces:
+        for start in range(0, rows, _ROWS_AT_ONCE):
+            part = pl.DataFrame(draw(rng, min(_ROWS_AT_ONCE, rows - start), predictors))
+            part.with_columns(pl.selectors.float().round(4)).write_parquet(f"{pieces}/{start:012}.parquet")
+        whole = pl.scan_parquet(f"{pieces}/*.parquet")
+        if path.suffix == ".csv":
+            whole.sink_csv(unfinished, float_precision=4)
+        else:
+            whole.sink_parquet(unfinished)
+    return unfinished.rename(path)
 
 
 def _named(x: np.ndarray) -> dict[str, np.ndarray]:

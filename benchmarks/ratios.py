@@ -2,7 +2,7 @@
 
 python benchmarks/ratios.py FOLDER [--only LINE...] [--rounds N] [--scale SHARE] [--python PATH]
 
-The tables are made once in FOLDER (allow 8 GB). A peer that is not installed is skipped.
+The tables are made once in FOLDER (allow 12 GB). A peer that is not installed is skipped.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from functools import partial
 from pathlib import Path
 
 import polars as pl
-from ratio_tables import as_parquet, measurements, sales, table
+from ratio_tables import measurements, sales, table
 from timing import REPORTGEN, Command, Timing, interleaved, print_header, print_row, time_build, time_command
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -138,7 +138,7 @@ def races(folder: Path, scale: float, python: str) -> dict[str, Race]:
 
     line, regress = "regress y ~ x1 from FILE", f"regress y ~ {SUM} from FILE"
     each, discriminate = f"for each site\n{line}", f"discriminate kind by {', '.join(NUMBERS)} from FILE"
-    on_parquet = Peer("ours on a tenth", build(regress, lambda: as_parquet(large(), 1)))
+    tenth, huge = (partial(table, folder, measurements, n * sizes[1], 10, "data.parquet") for n in (1, 10))
 
     def by_likelihood(verb: str, family: str, response: str, data: Table, *more: str) -> Race:
         ours = build(f"{verb} {response} ~ {' + '.join([SUM, *more])} from FILE", data)
@@ -165,9 +165,9 @@ def races(folder: Path, scale: float, python: str) -> dict[str, Race]:
         "discriminate": Race(f"discriminate, {ten}", build(discriminate, large), sklearn, 3),
         "parquet": Race(
             f"regress, {10 * sizes[1]:,} × 10, Parquet",
-            build(regress, lambda: as_parquet(large(), 10)),
-            on_parquet,
-            1,
+            build(regress, huge),
+            Peer("ours on a tenth", build(regress, tenth)),
+            3,
         ),
         "unchanged": Race("Nothing changed, 100 specs", partial(nothing_changed, sites), lark, 9),
         "watch": Race(
