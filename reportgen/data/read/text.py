@@ -74,7 +74,7 @@ class TextFile:
         held: list[bytes] = []  # for as long as a refusal is likely, so that it need not wait for the parser
         try:
             with gzip.open(packed) as stream:
-                while piece := stream.read(files.PIECE_BYTES):
+                while piece := stream.read(files.PIECE_BYTES // 2):  # the editor waits for a whole one
                     unpacked += len(piece)
                     if unpacks_too_far(packed.bytes_read, unpacked):
                         cause = f"{self.file.name} unpacks to over {MOST_COMPRESSION} times its size"
