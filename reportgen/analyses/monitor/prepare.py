@@ -124,7 +124,7 @@ def prepare(options: Options, study: Study) -> Problem:
         replace(segments, needs=needs, usage=usage, table=table),
         sizes,
         unscored,
-        {name: _with_new_level(rows, name, len(sizes)) for name in categories},
+        _with_new_levels(rows, categories, len(sizes)) if categories else {},
         tuple(_to_predict(source, scorer, given, study) for source in statement.values("predict", Source)),
     )
 
@@ -177,12 +177,14 @@ def _faults_by_segment(rows: NewRows, segments: int) -> Floats:
     return sum(rows.table.map(tally), cases)
 
 
-def _with_new_level(rows: NewRows, name: str, segments: int) -> Floats:
+def _with_new_levels(rows: NewRows, categories: Sequence[str], segments: int) -> dict[str, Floats]:
     def tally(batch: Batch) -> Floats:
-        cases = batch.frequencies * (batch[name] == UNKNOWN)
-        return np.bincount(_segment_of(batch), cases, segments).astype(np.float64)
+        segment, cases = _segment_of(batch), batch.frequencies
+        by_category = [np.bincount(segment, cases * (batch[n] == UNKNOWN), segments) for n in categories]
+        return np.array(by_category, np.float64)
 
-    return sum(rows.table.map(tally), np.zeros(segments))
+    cases = sum(rows.table.map(tally), np.zeros((len(categories), segments)))
+    return dict(zip(categories, cases, strict=True))
 
 
 def _segment_of(batch: Batch) -> Integers:
