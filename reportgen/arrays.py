@@ -62,6 +62,11 @@ def _slots(keys: Floats) -> Integers:
     return (mixed >> np.uint64(64 - _HASH_BITS)).view(np.int64)
 
 
+def run_starts(keys: NDArray[Any]) -> Integers:
+    """Where each run of equal keys begins."""
+    return np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+
+
 def slices(length: int, size: int) -> list[slice]:
     """They cover `length` rows, `size` at a time. For no rows there is one, which is empty."""
     return [slice(start, start + size) for start in range(0, max(length, 1), size)]

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.arrays import Floats, Integers, distinct_keys
+from reportgen.arrays import Floats, Integers, distinct_keys, run_starts
 from reportgen.batches import store
 from reportgen.batches.batch import Batch, concatenate
 from reportgen.batches.passes import map_in_order
@@ -123,19 +123,15 @@ def tally(batch: Batch, by: str) -> Batch:
 
 def merge_tallies(in_order: Batch, by: str) -> Batch:
     keys = in_order[by]
-    starts = _starts(keys)
+    starts = run_starts(keys)
     sums = {key: np.add.reduceat(values, starts) for key, values in in_order.columns.items() if key != by}
     counts = np.add.reduceat(in_order.frequencies, starts)
     return Batch({by: keys[starts], **sums}, in_order.rows[starts], counts)
 
 
 def cut_between_values(in_order: Batch, by: str) -> list[Batch]:
-    edges = [*_starts(in_order[by]), len(in_order)]
+    edges = [*run_starts(in_order[by]), len(in_order)]
     return [in_order.take(slice(start, stop)) for start, stop in pairwise(edges)]
-
-
-def _starts(keys: np.ndarray) -> Integers:
-    return np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
 
 
 def sort(batch: Batch, by: str) -> Batch:

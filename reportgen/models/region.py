@@ -46,8 +46,7 @@ class Region:
         if math.isnan(self.reach):
             return None
         margin = _ROUNDING * (self.highs - self.lows)
-        basis, first = self.basis, int(self.basis.intercept)
-        z = condensed(x - basis.centre, basis.transform.T[first:], basis.transform[:, 0] * first)
+        z = condensed(x - self.basis.centre, *self.basis.gradient)
         is_remote = squared_lengths(z) > self.reach * (1 + _ROUNDING)
         return beyond(x, self.lows - margin, self.highs + margin) | is_remote
 

@@ -95,10 +95,12 @@ class Basis:
 
     def rows(self, x: Predictors) -> Linear:
         """Cases × coordinates, as compact as x is."""
-        if not isinstance(x, Coded):
-            return self.of(x).T
-        constant = self.transform[:, 0] * self.intercept
-        return affine(x - self.centre, self.transform.T[int(self.intercept) :], constant)
+        return affine(x - self.centre, *self.gradient) if isinstance(x, Coded) else self.of(x).T
+
+    @property
+    def gradient(self) -> tuple[Floats, Floats]:
+        """The coordinates of a unit of each column, and those of the centre."""
+        return self.transform.T[int(self.intercept) :], self.transform[:, 0] * self.intercept
 
     def to_original(self) -> Floats:
         """The matrix A that turns coefficients on z into coefficients on (1, x): β = γA."""

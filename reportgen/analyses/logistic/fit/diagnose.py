@@ -79,7 +79,7 @@ class DiagnosisPass(Examiner[Logit, Diagnosis]):
         """Every row in order, or else the wrongly assigned ones whose own group seemed least likely."""
         actual, lists_all = batch[RESPONSE], self.question.options.lists_all
         shown = np.arange(len(batch)) if lists_all else np.flatnonzero(actual != assigned)
-        own = probabilities.take(self.family.groups.take(actual.take(shown)) * len(batch) + shown)
+        own = probabilities[self.family.group_of(batch)[shown], shown]
         priority = np.zeros(len(batch)) if lists_all else -own
         top = TopRows.of(self.question.listed_rows, priority, batch.rows.take(shown), shown, own)
         at, own = top.values[:, 0].astype(np.int64), top.values[:, 1]

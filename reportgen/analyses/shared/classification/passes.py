@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from reportgen.arrays import Flags, Floats, Integers
+from reportgen.arrays import Flags, Floats, Integers, run_starts
 from reportgen.batches.batch import Batch
 from reportgen.batches.table import Table
 from reportgen.stats.classification.folds import FOLDS, dealt_before, fold_of
@@ -36,7 +36,7 @@ def _tallies(in_order: Batch) -> tuple[Integers, Floats]:
     """The distinct scores' bits, and (events, others) × those scores."""
     bits = in_order[_SCORE].view(np.int64)
     scores, events = bits >> 1, (bits & 1) * in_order.frequencies
-    starts = np.flatnonzero(np.append(True, scores[1:] != scores[:-1]))
+    starts = run_starts(scores)
     counts = np.array([events, in_order.frequencies - events])
     return scores[starts], counts if len(starts) == len(bits) else np.add.reduceat(counts, starts, axis=1)
 
